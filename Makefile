@@ -1,0 +1,71 @@
+# `make help` lists the targets.
+
+# The interpreter of .venv. It decides which ansible-core is the newest that can be installed.
+PYTHON ?= python3
+# Interpreters for `make test-compat`: Ansible 2.9 stops at Python 3.11, and the newest core starts at 3.13.
+OLD_PYTHON ?= python3.11
+NEW_PYTHON ?= python3.13
+
+export CGO_ENABLED := 0
+GO_LDFLAGS := -s -w -buildid=
+GO_BUILD = go build -trimpath -buildvcs=false -ldflags '$(GO_LDFLAGS)'
+MODULES := $(patsubst modules/%/main.go,%,$(wildcard modules/*/main.go))
+
+GOLANGCI_LINT_VERSION := v2.15.0
+GOLANGCI_LINT := build/tools/golangci-lint-$(GOLANGCI_LINT_VERSION)/golangci-lint
+
+PYTEST = .venv/bin/pytest $(PYTEST_ARGS)
+
+.DEFAULT_GOAL := build
+.PHONY: build binaries test test-go test-python lint lint-go lint-python venv venv-2.9 venv-2.16 venv-newest venv-full clean help FORCE
+
+build: binaries ## Build every module and ansible-go-aws into bin/ (one of them: make bin/ec2_asg)
+
+binaries:
+	$(GO_BUILD) -o bin/ $(addprefix ./modules/,$(MODULES)) ./cmd/ansible-go-aws
+
+# Go's own cache decides what is stale.
+$(addprefix bin/,$(MODULES)): bin/%: FORCE
+	$(GO_BUILD) -o $@ ./modules/$*
+
+bin/ansible-go-aws: FORCE
+	$(GO_BUILD) -o $@ ./cmd/ansible-go-aws
+
+test: test-go test-python ## Run the Go tests, then the binaries, playbooks and ansible-test targets against moto
+
+test-go:
+	go test -trimpath ./...
+
+test-python: build venv
+	$(PYTEST) tests --ignore tests/compat
+
+lint: lint-go lint-python ## Run golangci-lint, ruff and mypy
+
+# With -trimpath the linter reuses the packages that the build compiled.
+lint-go: $(GOLANGCI_LINT)
+	GOFLAGS=-trimpath $(GOLANGCI_LINT) run
+
+lint-python: venv
+	.venv/bin/ruff check
+	.venv/bin/ruff format --check
+	.venv/bin/mypy
+
+$(GOLANGCI_LINT):
+	GOBIN=$(CURDIR)/$(@D) go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(GOLANGCI_LINT_VERSION)
+
+venv: ## Install ansible-core, moto and the test tools into .venv (PYTHON= picks the interpreter)
+	@scripts/venv .venv $(PYTHON) requirements/dev.txt
+
+venv-2.9 venv-2.16: venv-%:
+	@scripts/venv .venv-$* $(OLD_PYTHON) requirements/$*.txt
+
+venv-newest venv-full: venv-%:
+	@scripts/venv .venv-$* $(NEW_PYTHON) requirements/$*.txt
+
+clean: ## Remove everything that make wrote
+	rm -rf bin build dist .venv .venv-*
+
+help: ## List these targets
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "%-13s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
+
+include $(wildcard mk/*.mk)

@@ -1,0 +1,58 @@
+"""Fixtures for every test. `modules` and `ansible` reach moto through `proxy`; `aws.client(...)` goes around it."""
+
+import pytest
+
+pytest.register_assert_rewrite("tests.harness")
+
+from tests.harness.ansible import Ansible, switched, with_ansible  # noqa: E402
+from tests.harness.aws import emulator, environment, forget_caller_settings  # noqa: E402
+from tests.harness.modules import Modules  # noqa: E402
+from tests.harness.proxy import serve  # noqa: E402
+from tests.harness.world import seed  # noqa: E402
+
+forget_caller_settings()
+
+
+@pytest.fixture(scope="session")
+def moto(tmp_path_factory):
+    with emulator(tmp_path_factory.mktemp("moto") / "moto.log") as running:
+        yield running
+
+
+@pytest.fixture
+def aws(moto):
+    """An empty account."""
+    moto.reset()
+    return moto
+
+
+@pytest.fixture
+def world(aws):
+    """A network, a key pair and an image in that account."""
+    return seed(aws)
+
+
+@pytest.fixture
+def proxy(aws):
+    """Records this test's AWS calls, and takes a hook to interfere with them."""
+    with serve(aws.url) as running:
+        yield running
+
+
+@pytest.fixture
+def env(proxy, tmp_path):
+    """The whole environment for a child process, with an empty home directory."""
+    home = tmp_path / "home"
+    home.mkdir()
+    return environment(proxy.url, home)
+
+
+@pytest.fixture
+def modules(env):
+    return Modules(env)
+
+
+@pytest.fixture
+def ansible(env, tmp_path):
+    """The Ansible that TEST_ANSIBLE names, switched to our binaries."""
+    return Ansible(switched(with_ansible(env), tmp_path), tmp_path)
