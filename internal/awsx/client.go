@@ -1,0 +1,150 @@
+package awsx
+
+import (
+	"context"
+	"fmt"
+	"net"
+	"net/http"
+	"net/netip"
+	"net/url"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	awsmiddleware "github.com/aws/aws-sdk-go-v2/aws/middleware"
+	awshttp "github.com/aws/aws-sdk-go-v2/aws/transport/http"
+	"github.com/aws/aws-sdk-go-v2/config"
+	"github.com/aws/smithy-go/middleware"
+	"github.com/tidwall/gjson"
+
+	"github.com/ansiblego/ansible-go-aws/pkg/ansiblemod"
+)
+
+// clientConfig is the aws_config option.
+type clientConfig struct {
+	connectTimeout, readTimeout time.Duration
+	attempts, connections       int
+	mode                        aws.RetryMode
+	region                      string
+	proxies                     map[string]*url.URL // by the scheme of the request
+	options                     []loadOption
+}
+
+func parseClientConfig(ctx context.Context, given map[string]any) (clientConfig, error) {
+	c := clientConfig{connectTimeout: 5 * time.Second, readTimeout: time.Minute, proxies: map[string]*url.URL{}}
+	return c, c.setAll(ctx, "", gjson.ParseBytes(ansiblemod.Marshal(given)))
+}
+
+func (c *clientConfig) setAll(ctx context.Context, prefix string, settings gjson.Result) error {
+	for key, value := range settings.ForEach {
+		var err error
+		switch name := prefix + key.Str; {
+		case value.String() == "":
+		case name == "retries" || name == "proxies":
+			if !value.IsObject() {
+				return fmt.Errorf("aws_config.%s must be a dictionary", name)
+			}
+			if err := c.setAll(ctx, name+".", value); err != nil {
+				return err
+			}
+		default:
+			err = c.set(ctx, name, value.String())
+		}
+		if err != nil {
+			return fmt.Errorf("aws_config.%s%s: %w", prefix, key.Str, err)
+		}
+	}
+	return nil
+}
+
+func (c *clientConfig) set(ctx context.Context, name, value string) (err error) {
+	var on bool
+	switch name {
+	case "connect_timeout":
+		c.connectTimeout, err = seconds(value)
+	case "read_timeout":
+		c.readTimeout, err = seconds(value)
+	case "retries.total_max_attempts":
+		c.attempts, err = count(value, 1)
+	case "retries.max_attempts": // botocore does not count the first attempt here, and prefers the total
+		var retries int
+		if retries, err = count(value, 0); c.attempts == 0 {
+			c.attempts = retries + 1
+		}
+	case "retries.mode":
+		c.mode, err = aws.ParseRetryMode(strings.Replace(value, "legacy", "standard", 1))
+	case "proxies.http", "proxies.https":
+		c.proxies[strings.TrimPrefix(name, "proxies.")], err = proxyURL(ctx, value)
+	case "max_pool_connections":
+		c.connections, err = count(value, 1)
+	case "region_name":
+		c.region = value
+	case "user_agent_extra":
+		c.options = append(c.options, config.WithAPIOptions([]func(*middleware.Stack) error{awsmiddleware.AddUserAgentKey(value)}))
+	case "use_fips_endpoint":
+		if on, err = ansiblemod.Bool(value); on {
+			c.options = append(c.options, config.WithUseFIPSEndpoint(aws.FIPSEndpointStateEnabled))
+		}
+	case "use_dualstack_endpoint":
+		if on, err = ansiblemod.Bool(value); on {
+			c.options = append(c.options, config.WithUseDualStackEndpoint(aws.DualStackEndpointStateEnabled))
+		}
+	default:
+		ansiblemod.Warnf(ctx, "aws_config.%s is not supported and has no effect.", name)
+	}
+	return err
+}
+
+func seconds(text string) (time.Duration, error) {
+	d, err := time.ParseDuration(text + "s")
+	if err != nil || d <= 0 {
+		return 0, fmt.Errorf("%q is not a positive number of seconds", text)
+	}
+	return d, nil
+}
+
+func count(text string, least int) (int, error) {
+	n, err := strconv.Atoi(text)
+	if err != nil || n < least {
+		return 0, fmt.Errorf("%q is not a whole number from %d up", text, least)
+	}
+	return n, nil
+}
+
+func proxyURL(ctx context.Context, text string) (*url.URL, error) {
+	ansiblemod.Conceal(ctx, text) // it may hold a password
+	if !strings.Contains(text, "://") {
+		text = "http://" + text
+	}
+	u, err := url.Parse(text)
+	if err != nil || u.Host == "" {
+		return nil, fmt.Errorf("not a URL such as %s", "http://proxy:3128")
+	}
+	return u, nil
+}
+
+func (c *clientConfig) loadOptions(validateCerts bool) []loadOption {
+	client := awshttp.NewBuildableClient().
+		WithTimeout(c.connectTimeout + c.readTimeout). // of one attempt, body included; the SDK has none
+		WithDialerOptions(func(d *net.Dialer) { d.Timeout = c.connectTimeout }).
+		WithTransportOptions(func(t *http.Transport) {
+			t.TLSClientConfig.InsecureSkipVerify = !validateCerts
+			t.ResponseHeaderTimeout = c.readTimeout
+			t.MaxIdleConnsPerHost = Concurrency
+			t.MaxConnsPerHost = c.connections
+			t.Proxy = c.proxy
+		})
+	return append(c.options, config.WithHTTPClient(client))
+}
+
+func (c *clientConfig) proxy(r *http.Request) (*url.URL, error) {
+	// Instance and container credentials come from link-local addresses, and must not pass through a proxy.
+	if address, err := netip.ParseAddr(r.URL.Hostname()); err == nil && (address.IsLinkLocalUnicast() || netip.MustParsePrefix("fd00:ec2::/64").Contains(address)) {
+		return nil, nil
+	}
+	if proxy := c.proxies[r.URL.Scheme]; proxy != nil {
+		return proxy, nil
+	}
+	return http.ProxyFromEnvironment(r)
+}

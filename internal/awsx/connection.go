@@ -1,0 +1,129 @@
+// Package awsx is what every module needs to talk to AWS: connection options,
+// credentials, retries, errors and paging. It links no resource service.
+package awsx
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"net/url"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/config"
+	"github.com/aws/smithy-go/logging"
+
+	"github.com/ansiblego/ansible-go-aws/pkg/ansiblemod"
+)
+
+// Connection holds the connection options of every era. A module embeds it in
+// its parameters. The environment is read here, not by the option parser,
+// because where a value came from decides what it may be combined with.
+type Connection struct {
+	AccessKey     string          `arg:"access_key,hidden" aliases:"aws_access_key_id,aws_access_key,ec2_access_key" doc:"Access key id. Without it and profile, AWS_ACCESS_KEY_ID, AWS_ACCESS_KEY or EC2_ACCESS_KEY is used, and then the AWS SDK's usual sources."`
+	SecretKey     string          `arg:"secret_key,no_log" aliases:"aws_secret_access_key,aws_secret_key,ec2_secret_key" doc:"Secret access key that belongs to access_key."`
+	SessionToken  string          `arg:"session_token,no_log" aliases:"aws_session_token,security_token,aws_security_token,access_token" doc:"Session token that belongs to access_key."`
+	Profile       string          `arg:"profile" aliases:"aws_profile" doc:"Profile in the shared AWS configuration. Read from AWS_PROFILE or AWS_DEFAULT_PROFILE when not given."`
+	Region        string          `arg:"region" aliases:"aws_region,ec2_region" doc:"AWS region. Read from AWS_REGION, AWS_DEFAULT_REGION, EC2_REGION or the profile when not given. The IAM modules need none."`
+	EndpointURL   string          `arg:"endpoint_url" aliases:"aws_endpoint_url,ec2_url" doc:"URL to call in place of AWS's own. Read from AWS_URL, EC2_URL or AWS_ENDPOINT_URL when not given."`
+	ValidateCerts bool            `arg:"validate_certs" default:"true" doc:"Whether to verify the server's TLS certificate."`
+	CABundle      ansiblemod.Path `arg:"aws_ca_bundle" doc:"PEM file of the certificate authorities to trust. Read from AWS_CA_BUNDLE when not given."`
+	Config        map[string]any  `arg:"aws_config,hidden" doc:"Client settings in botocore's terms. Honoured are retries, connect_timeout, read_timeout, proxies, region_name, max_pool_connections, user_agent_extra, use_fips_endpoint and use_dualstack_endpoint. A warning names any other."`
+	ListActions   *bool           `arg:"debug_botocore_endpoint_logs" doc:"Whether to list the API calls made, in resource_actions. Read from ANSIBLE_DEBUG_BOTOCORE_LOGS when not given."`
+}
+
+// Load resolves the connection for a regional service.
+func (c Connection) Load(ctx context.Context) (aws.Config, error) { return c.load(ctx, "") }
+
+// LoadGlobal resolves the connection for IAM, which needs no region.
+func (c Connection) LoadGlobal(ctx context.Context) (aws.Config, error) {
+	return c.load(ctx, "us-east-1")
+}
+
+// setting returns the first of an option and some variables that is not blank.
+func setting(option string, variables ...string) string {
+	value := strings.TrimSpace(option)
+	for _, name := range variables {
+		value = cmp.Or(value, strings.TrimSpace(os.Getenv(name)))
+	}
+	return value
+}
+
+func (c Connection) load(ctx context.Context, defaultRegion string) (aws.Config, error) {
+	client, err := parseClientConfig(ctx, c.Config)
+	if err != nil {
+		return aws.Config{}, err
+	}
+	options, err := c.identity(ctx)
+	if err != nil {
+		return aws.Config{}, err
+	}
+	options = append(options, client.loadOptions(c.ValidateCerts)...)
+	options = append(options,
+		config.WithRegion(cmp.Or(setting(c.Region, "AWS_REGION", "AWS_DEFAULT_REGION", "EC2_REGION"), client.region)),
+		config.WithDefaultRegion(defaultRegion),
+		config.WithLogger(logging.Nop{}),
+	)
+	if path := setting(string(c.CABundle)); path != "" && c.ValidateCerts {
+		bundle, err := os.Open(path)
+		if err != nil {
+			return aws.Config{}, fmt.Errorf("read aws_ca_bundle: %w", err)
+		}
+		defer bundle.Close()
+		options = append(options, config.WithCustomCABundle(bundle))
+	}
+	endpoint, err := c.endpoint()
+	if err != nil {
+		return aws.Config{}, err
+	}
+	// An emulator or gateway also serves the calls that fetch credentials; one of AWS's own hosts serves a single service.
+	if endpoint != nil && !strings.Contains(endpoint.Hostname(), ".amazonaws.") && !strings.HasSuffix(endpoint.Hostname(), ".aws") {
+		options = append(options, config.WithBaseEndpoint(endpoint.String()))
+	}
+
+	cfg, err := config.LoadDefaultConfig(ctx, options...)
+	if err != nil {
+		return aws.Config{}, fmt.Errorf("load the AWS configuration: %w", err)
+	}
+	if cfg.Region == "" {
+		return aws.Config{}, errors.New("no region is set: give the region option, set AWS_REGION, or use a profile that has a region")
+	}
+	if endpoint != nil {
+		// As the first source, it also beats the SDK's per-service variables.
+		cfg.BaseEndpoint = aws.String(endpoint.String())
+		cfg.ConfigSources = slices.Insert(cfg.ConfigSources, 0, any(config.LoadOptions{BaseEndpoint: endpoint.String()}))
+	}
+	cfg.Credentials = explained{withBotoFile(ctx, cfg.Credentials), profileName(c.Profile)}
+	return cfg, c.instrument(ctx, &cfg, client)
+}
+
+func (c Connection) endpoint() (*url.URL, error) {
+	text := setting(c.EndpointURL, "AWS_URL", "EC2_URL")
+	if text == "" {
+		return nil, nil
+	}
+	u, err := url.Parse(text)
+	if err != nil || u.Host == "" || u.Scheme != "http" && u.Scheme != "https" {
+		return nil, errors.New("endpoint_url (or AWS_URL or EC2_URL) must be a URL such as https://host or http://host:port")
+	}
+	return u, nil
+}
+
+// instrument gives the module's own calls our retries, reply checks and errors.
+func (c Connection) instrument(ctx context.Context, cfg *aws.Config, client clientConfig) error {
+	list := aws.ToBool(c.ListActions)
+	if text := setting("", "ANSIBLE_DEBUG_BOTOCORE_LOGS"); c.ListActions == nil && text != "" {
+		var err error
+		if list, err = ansiblemod.Bool(text); err != nil {
+			return fmt.Errorf("ANSIBLE_DEBUG_BOTOCORE_LOGS: %w", err)
+		}
+	}
+	if list {
+		cfg.APIOptions = append(cfg.APIOptions, listActions(ctx))
+	}
+	Harden(cfg, cmp.Or(client.attempts, cfg.RetryMaxAttempts), cmp.Or(client.mode, cfg.RetryMode))
+	return nil
+}

@@ -1,0 +1,128 @@
+package awsx
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/config"
+	"github.com/aws/aws-sdk-go-v2/credentials"
+	"github.com/aws/aws-sdk-go-v2/credentials/ec2rolecreds"
+	"github.com/aws/aws-sdk-go-v2/credentials/endpointcreds"
+	"github.com/aws/aws-sdk-go-v2/credentials/processcreds"
+
+	"github.com/ansiblego/ansible-go-aws/pkg/ansiblemod"
+)
+
+type loadOption = func(*config.LoadOptions) error
+
+// keys is one source of static credentials. Its parts are never mixed with another's.
+type keys struct {
+	source            string
+	id, secret, token string
+}
+
+func (k keys) given() bool { return k.id != "" || k.secret != "" }
+
+func profileName(option string) string { return setting(option, "AWS_PROFILE", "AWS_DEFAULT_PROFILE") }
+
+// identity chooses who the module acts as. An option beats the environment,
+// and within the environment keys beat a profile.
+func (c Connection) identity(ctx context.Context) ([]loadOption, error) {
+	chosen := keys{"the options access_key and secret_key", setting(c.AccessKey), setting(c.SecretKey), setting(c.SessionToken)}
+	profile := profileName(c.Profile)
+	switch profileGiven := setting(c.Profile) != ""; {
+	case chosen.token != "" && !chosen.given():
+		return nil, errors.New("session_token needs the options access_key and secret_key: a token is never paired with keys from elsewhere")
+	case chosen.given() && profileGiven:
+		return nil, errors.New("passing both a profile and access keys is not supported: give either profile or access_key and secret_key")
+	case !chosen.given() && !profileGiven:
+		if chosen = environmentKeys(); chosen.given() && profile != "" {
+			ansiblemod.Warnf(ctx, "The environment holds both the profile %q and access keys; the keys are used.", profile)
+		}
+	}
+	options := []loadOption{config.WithSharedConfigProfile(profile)}
+	if !chosen.given() {
+		return options, nil
+	}
+	ansiblemod.Conceal(ctx, chosen.id, chosen.secret, chosen.token)
+	if chosen.id == "" || chosen.secret == "" {
+		return nil, fmt.Errorf("only one of %s is set: a key is never paired with a secret from elsewhere", chosen.source)
+	}
+	return append(options, config.WithCredentialsProvider(credentials.NewStaticCredentialsProvider(chosen.id, chosen.secret, chosen.token))), nil
+}
+
+func environmentKeys() keys {
+	current := keys{
+		"AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY",
+		setting("", "AWS_ACCESS_KEY_ID", "AWS_ACCESS_KEY"),
+		setting("", "AWS_SECRET_ACCESS_KEY", "AWS_SECRET_KEY"),
+		setting("", "AWS_SESSION_TOKEN", "AWS_SECURITY_TOKEN"),
+	}
+	if current.given() {
+		return current
+	}
+	return keys{"EC2_ACCESS_KEY and EC2_SECRET_KEY", setting("", "EC2_ACCESS_KEY"), setting("", "EC2_SECRET_KEY"), setting("", "EC2_SECURITY_TOKEN")}
+}
+
+// withBotoFile puts boto's own configuration file ahead of a container or
+// instance role, as boto3 does, so that such a host keeps its identity.
+func withBotoFile(ctx context.Context, provider aws.CredentialsProvider) aws.CredentialsProvider {
+	if !aws.IsCredentialsProvider(provider, (*ec2rolecreds.Provider)(nil)) && !aws.IsCredentialsProvider(provider, (*endpointcreds.Provider)(nil)) {
+		return provider
+	}
+	files := []string{"/etc/boto.cfg", filepath.Join(os.Getenv("HOME"), ".boto")}
+	if file := setting("", "BOTO_CONFIG"); file != "" {
+		files = []string{file}
+	}
+	section, err := config.LoadSharedConfigProfile(ctx, "Credentials", func(o *config.LoadSharedConfigOptions) {
+		o.ConfigFiles, o.CredentialsFiles = []string{}, files
+	})
+	if err != nil || !section.Credentials.HasKeys() {
+		return provider
+	}
+	return credentials.StaticCredentialsProvider{Value: section.Credentials}
+}
+
+// explained conceals the credentials that it yields, and says how to mend a failure.
+type explained struct {
+	provider aws.CredentialsProvider
+	profile  string
+}
+
+func (e explained) Retrieve(ctx context.Context) (aws.Credentials, error) {
+	creds, err := e.provider.Retrieve(ctx)
+	if err != nil {
+		return creds, &credentialsError{err, e.explain(err)}
+	}
+	ansiblemod.Conceal(ctx, creds.AccessKeyID, creds.SecretAccessKey, creds.SessionToken)
+	return creds, nil
+}
+
+func (e explained) explain(err error) string {
+	text := err.Error()
+	if _, ok := errors.AsType[*processcreds.ProviderError](err); ok && strings.Contains(text, "parse failed") {
+		return "credential_process did not print valid JSON" // the SDK's message quotes the output
+	}
+	switch {
+	case strings.Contains(text, "SSO"):
+		return fmt.Sprintf("%s. Renew the login with: %s", text, strings.TrimSuffix("aws sso login --profile "+e.profile, " --profile "))
+	case aws.IsCredentialsProvider(e.provider, (*ec2rolecreds.Provider)(nil)):
+		return "no AWS credentials were found. Give profile, or access_key and secret_key, or set AWS_PROFILE or AWS_ACCESS_KEY_ID" +
+			" and AWS_SECRET_ACCESS_KEY. The instance role was tried last: " + text
+	}
+	return text
+}
+
+// credentialsError is a failure before the call was sent.
+type credentialsError struct {
+	cause error
+	text  string
+}
+
+func (e *credentialsError) Error() string { return e.text }
+func (e *credentialsError) Unwrap() error { return e.cause }

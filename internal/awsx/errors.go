@@ -1,0 +1,146 @@
+package awsx
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	awshttp "github.com/aws/aws-sdk-go-v2/aws/transport/http"
+	"github.com/aws/smithy-go"
+)
+
+// Error is a call that failed for good, with what playbooks read about it.
+type Error struct {
+	action   string // such as "ec2:DescribeVpcs"
+	cause    error
+	attempts int
+	// earlier and last say that an attempt of a write may have taken effect unseen.
+	earlier, last bool
+}
+
+func (e *Error) Unwrap() error { return e.cause }
+
+// Uncertain reports whether the call was a write that may have taken effect.
+func (e *Error) Uncertain() bool { return e.earlier || e.last }
+
+func (e *Error) Error() string {
+	if failure, ok := errors.AsType[*credentialsError](e.cause); ok {
+		return failure.Error()
+	}
+	text := e.cause.Error()
+	if code := Code(e.cause); code != "" {
+		text = fmt.Sprintf("an error occurred (%s): %s", code, strings.TrimSuffix(Message(e.cause), "."))
+		if reply, ok := errors.AsType[*awshttp.ResponseError](e.cause); ok {
+			text += fmt.Sprintf(" (HTTP %d, request id %s)", reply.HTTPStatusCode(), reply.ServiceRequestID())
+		}
+	} else if unsent, ok := errors.AsType[interface {
+		error
+		ConnectionError() bool
+	}](e.cause); ok {
+		text = unsent.Error()
+	}
+	if e.attempts > 1 {
+		text += fmt.Sprintf(", after %d attempts", e.attempts)
+	}
+	if fix := e.fix(); fix != "" {
+		text += ". " + fix
+	}
+	return text
+}
+
+func (e *Error) fix() string {
+	switch kind := classify(e.cause); {
+	case IsDenied(e.cause):
+		return "The caller needs the IAM permission " + e.action
+	case IsCode(e.cause, "ExpiredToken", "ExpiredTokenException", "RequestExpired"):
+		return "Renew the credentials, and check this host's clock"
+	case IsCode(e.cause, "InvalidClientTokenId", "AuthFailure", "SignatureDoesNotMatch", "UnrecognizedClientException"):
+		return "Check the access key, secret key and session token, and that the account may use this region"
+	case kind == throttled:
+		return "Run fewer forks, or raise aws_config.retries.max_attempts"
+	case kind == silent:
+		return "Check endpoint_url and any proxy, or raise aws_config.read_timeout"
+	case kind == untrusted:
+		return "If the server is the right one, name its certificate authority in aws_ca_bundle"
+	case kind == unreachable, errors.Is(e.cause, errForeignReply), Code(e.cause) == "UnknownError":
+		return "Check region, endpoint_url and any proxy"
+	}
+	return ""
+}
+
+// ResultFields gives the keys that the Python modules add to a failure.
+func (e *Error) ResultFields() map[string]any {
+	fields := map[string]any{}
+	if code := Code(e.cause); code != "" {
+		fields["error"] = map[string]string{"code": code, "message": Message(e.cause)}
+	}
+	if reply, ok := errors.AsType[*awshttp.ResponseError](e.cause); ok && reply.HTTPStatusCode() != 0 {
+		headers := map[string]string{}
+		for name, values := range reply.Response.Header {
+			headers[strings.ToLower(name)] = strings.Join(values, ", ")
+		}
+		fields["response_metadata"] = map[string]any{
+			"request_id": reply.ServiceRequestID(), "http_status_code": reply.HTTPStatusCode(),
+			"http_headers": headers, "retry_attempts": max(e.attempts-1, 0),
+		}
+	}
+	return fields
+}
+
+// Code returns AWS's error code, or "" when AWS did not answer.
+func Code(err error) string {
+	if answer, ok := errors.AsType[smithy.APIError](err); ok {
+		return answer.ErrorCode()
+	}
+	return ""
+}
+
+// Message returns AWS's error message, or "" when AWS did not answer.
+func Message(err error) string {
+	if answer, ok := errors.AsType[smithy.APIError](err); ok {
+		return answer.ErrorMessage()
+	}
+	return ""
+}
+
+// IsCode reports whether AWS answered with one of the codes.
+func IsCode(err error, codes ...string) bool { return slices.Contains(codes, Code(err)) }
+
+// IsValidation reports whether err is a ValidationError whose message has one
+// of the phrases, in any case. Auto Scaling has no finer codes.
+func IsValidation(err error, phrases ...string) bool {
+	return IsCode(err, "ValidationError") && slices.ContainsFunc(phrases, func(phrase string) bool {
+		return strings.Contains(strings.ToLower(Message(err)), strings.ToLower(phrase))
+	})
+}
+
+// IsDenied reports whether the call itself was refused for lack of permission.
+func IsDenied(err error) bool {
+	_, noCredentials := errors.AsType[*credentialsError](err)
+	return !noCredentials && IsCode(err, "AccessDenied", "AccessDeniedException", "UnauthorizedOperation")
+}
+
+// Ignore returns nil for an error with one of the codes, such as "not found" from a delete.
+func Ignore(err error, codes ...string) error {
+	if IsCode(err, codes...) {
+		return nil
+	}
+	return err
+}
+
+// Settle is Ignore for a write that was retried after a lost reply: "already
+// exists" then says that the first attempt succeeded. On a first attempt, it
+// says that someone else was quicker, and stays an error.
+func Settle(err error, codes ...string) error {
+	if failure, ok := errors.AsType[*Error](err); ok && failure.earlier {
+		return Ignore(err, codes...)
+	}
+	return err
+}
+
+// IsUncertain reports whether err is from a write that may have taken effect.
+func IsUncertain(err error) bool {
+	failure, ok := errors.AsType[*Error](err)
+	return ok && failure.Uncertain()
+}

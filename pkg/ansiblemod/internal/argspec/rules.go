@@ -1,0 +1,126 @@
+package argspec
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/ansiblego/ansible-go-aws/pkg/ansiblemod/internal/pyval"
+)
+
+// The messages in this file are Ansible's to the letter, because playbooks match on them.
+
+func missing(params *pyval.Dict, names []string) []string {
+	return slices.DeleteFunc(slices.Clone(names), params.Has)
+}
+
+func (r *Rules) conflicts(params *pyval.Dict) (problems []string) {
+	var sets []string
+	for _, set := range r.MutuallyExclusive {
+		if len(set)-len(missing(params, set)) > 1 {
+			sets = append(sets, strings.Join(set, "|"))
+		}
+	}
+	if sets != nil {
+		problems = append(problems, "parameters are mutually exclusive: "+strings.Join(sets, ", "))
+	}
+	return problems
+}
+
+func (s *Spec) required(params *pyval.Dict) (problems []string) {
+	var names []string
+	for _, o := range s.Options {
+		if o.Required && !params.Has(o.Name) {
+			names = append(names, o.Name)
+		}
+	}
+	if slices.Sort(names); names != nil {
+		problems = append(problems, "missing required arguments: "+strings.Join(names, ", "))
+	}
+	return problems
+}
+
+func (r *Rules) unmet(params *pyval.Dict) (problems []string) {
+	report := func(lead string, names []string) {
+		problems = append(problems, lead+": "+strings.Join(names, ", "))
+	}
+	for _, set := range r.RequiredTogether {
+		if n := len(missing(params, set)); n > 0 && n < len(set) {
+			report("parameters are required together", set)
+		}
+	}
+	for _, set := range r.RequiredOneOf {
+		if len(missing(params, set)) == len(set) {
+			report("one of the following is required", set)
+		}
+	}
+	for _, rule := range r.RequiredIf {
+		value, absent := pyval.FromGo(rule.Equals), missing(params, rule.Needs)
+		if !params.Has(rule.Option) || !pyval.Equal(params.Get(rule.Option), value) {
+			continue
+		}
+		if len(absent) > 0 && (!rule.AnyOf || len(absent) == len(rule.Needs)) {
+			report(fmt.Sprintf("%s is %s but %s of the following are missing", rule.Option, pyval.Str(value), rule.Quantifier()), absent)
+		}
+	}
+	for _, rule := range r.RequiredBy {
+		absent := slices.DeleteFunc(slices.Clone(rule.Needs), func(name string) bool { return params.Get(name) != nil })
+		if params.Get(rule.Option) != nil && len(absent) > 0 {
+			report(fmt.Sprintf("missing parameter(s) required by '%s'", rule.Option), absent)
+		}
+	}
+	return problems
+}
+
+// Quantifier is "any" or "all".
+func (r Requirement) Quantifier() string {
+	if r.AnyOf {
+		return "any"
+	}
+	return "all"
+}
+
+// choose checks v against the choices, and returns the value to keep.
+func (o *Option) choose(v any) (chosen any, problems []string) {
+	allowed := func(v any) bool {
+		return slices.ContainsFunc(o.Choices, func(choice any) bool { return pyval.Equal(choice, v) })
+	}
+	if list, ok := v.([]any); ok {
+		if others := slices.DeleteFunc(slices.Clone(list), allowed); len(others) > 0 {
+			problems = append(problems, fmt.Sprintf("value of %s must be one or more of: %s. Got no match for: %s", o.Name, joined(o.Choices), joined(others)))
+		}
+		return v, problems
+	}
+	if !allowed(v) && (v == "True" || v == "False") {
+		// YAML made a boolean of a bare yes or no; take the one choice that it can have been.
+		if meant := slices.DeleteFunc(slices.Clone(o.Choices), func(c any) bool { return !means(c, v == "True") }); len(meant) == 1 {
+			v = meant[0]
+		}
+	}
+	if !allowed(v) {
+		problems = append(problems, fmt.Sprintf("value of %s must be one of: %s, got: %s", o.Name, joined(o.Choices), pyval.Str(v)))
+	}
+	return v, problems
+}
+
+func joined(values []any) string {
+	texts := make([]string, len(values))
+	for i, v := range values {
+		texts[i] = pyval.Str(v)
+	}
+	return strings.Join(texts, ", ")
+}
+
+func (s *Spec) supported() string {
+	var names, aliases []string
+	for _, o := range s.Options {
+		names = append(names, o.Name)
+		aliases = append(aliases, o.Aliases...)
+	}
+	slices.Sort(names)
+	text := strings.Join(names, ", ")
+	if slices.Sort(aliases); aliases != nil {
+		text += " (" + strings.Join(aliases, ", ") + ")"
+	}
+	return text
+}

@@ -1,0 +1,248 @@
+package argspec
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/ansiblego/ansible-go-aws/pkg/ansiblemod/internal/pyval"
+)
+
+// maxProblems keeps the message readable when a long list is wrong throughout.
+const maxProblems = 20
+
+// Validation checks one set of arguments, and collects what there is to say about them.
+type Validation struct {
+	Module         string
+	Env            func(string) (string, bool)
+	IgnoreUnknown  bool
+	ForgivingLists bool
+
+	Warnings     []string
+	Deprecations []Deprecation
+	// NoLog holds the values of no_log options, before and after conversion,
+	// and Hidden the text of hidden ones.
+	NoLog, Hidden []string
+
+	problems []string
+	unknown  map[string]*Spec
+}
+
+// place locates a nested dictionary, in the notations that Ansible's messages use.
+type place struct {
+	names  []string
+	prefix string // such as "volumes[1]."
+}
+
+// Run returns the converted parameters, as far as they could be worked out,
+// and an error that lists every problem.
+func (v *Validation) Run(spec *Spec, args *pyval.Dict) (*pyval.Dict, error) {
+	v.unknown = map[string]*Spec{}
+	params := v.dictionary(spec, args, place{})
+	v.problems = v.problems[:min(len(v.problems), maxProblems)]
+	if len(v.unknown) > 0 && !v.IgnoreUnknown {
+		names := slices.Sorted(maps.Keys(v.unknown))
+		v.problems = append(v.problems, fmt.Sprintf("Unsupported parameters for (%s) module: %s. Supported parameters include: %s.",
+			v.Module, strings.Join(names, ", "), v.unknown[names[0]].supported()))
+	}
+	if v.problems != nil {
+		return params, errors.New(strings.Join(v.problems, "; "))
+	}
+	for _, o := range spec.Options {
+		if o.NoLog == nil && !o.Hidden && looksLikePassword(o.Name) {
+			v.Warnings = append(v.Warnings, "Module did not set no_log for "+o.Name)
+		}
+	}
+	return params, nil
+}
+
+func looksLikePassword(name string) bool {
+	words := strings.FieldsFunc(strings.ToLower(name), func(r rune) bool { return strings.ContainsRune("-_ ", r) })
+	return slices.ContainsFunc(words, func(word string) bool {
+		return slices.Contains([]string{"pass", "password", "passphrase", "passwrd", "passwd"}, word)
+	})
+}
+
+func (v *Validation) report(at place, problems []string) {
+	for _, problem := range problems {
+		if at.names != nil {
+			problem += " found in " + strings.Join(at.names, " -> ")
+		}
+		v.problems = append(v.problems, problem)
+	}
+}
+
+func (v *Validation) dictionary(spec *Spec, args *pyval.Dict, at place) *pyval.Dict {
+	params := args.Clone()
+	params.Delete(func(name string, value any) bool {
+		o := spec.Find(name)
+		if o == nil {
+			v.unknown[strings.Join(append(slices.Clone(at.names), name), ".")] = spec
+			return false
+		}
+		v.noteSecrets(o, value)
+		return value == nil && (o.Required || o.Default != nil)
+	})
+	for _, o := range spec.Options {
+		v.gather(o, params, at)
+	}
+	v.report(at, spec.conflicts(params))
+
+	var converted []*Option
+	for _, o := range spec.Options {
+		if !params.Has(o.Name) && o.Default != nil {
+			params.Set(o.Name, o.Default)
+		}
+		if v.convert(o, params, at) {
+			converted = append(converted, o)
+		}
+	}
+	v.report(at, spec.required(params))
+	for _, o := range converted {
+		if o.Choices != nil && params.Has(o.Name) {
+			chosen, problems := o.choose(params.Get(o.Name))
+			params.Set(o.Name, chosen)
+			v.report(at, problems)
+		}
+	}
+	v.report(at, spec.unmet(params))
+	for _, o := range converted {
+		params.Set(o.Name, v.nested(o, params.Get(o.Name), at))
+		v.noteSecrets(o, params.Get(o.Name))
+	}
+	return params
+}
+
+// gather settles which value an option has: an alias's, its own or the environment's.
+func (v *Validation) gather(o *Option, params *pyval.Dict, at place) {
+	for _, name := range o.Env {
+		if value, set := v.Env(name); set && !params.Has(o.Name) {
+			params.Set(o.Name, value)
+		}
+	}
+	for _, alias := range o.Aliases {
+		if !params.Has(alias) {
+			continue
+		}
+		if params.Has(o.Name) {
+			v.Warnings = append(v.Warnings, fmt.Sprintf("Both option %[1]s%[2]s and its alias %[1]s%[3]s are set.", at.prefix, o.Name, alias))
+		}
+		params.Set(o.Name, params.Get(alias))
+		if notice, ok := o.DeprecatedAliases[alias]; ok {
+			v.deprecate(notice, "Alias", at.prefix+alias)
+		}
+	}
+	if o.Deprecated != nil && params.Has(o.Name) {
+		name := o.Name
+		if at.names != nil {
+			name = at.names[0] + `["` + strings.Join(append(slices.Clone(at.names[1:]), name), `"]["`) + `"]`
+		}
+		v.deprecate(*o.Deprecated, "Param", name)
+	}
+}
+
+func (v *Validation) deprecate(notice Deprecation, kind, name string) {
+	notice.Msg = fmt.Sprintf("%s '%s' is deprecated. See the module docs for more information", kind, name)
+	if !slices.Contains(v.Deprecations, notice) {
+		v.Deprecations = append(v.Deprecations, notice)
+	}
+}
+
+// convert gives the option's value its type, and reports whether it could.
+func (v *Validation) convert(o *Option, params *pyval.Dict, at place) bool {
+	value := params.Get(o.Name)
+	if value == nil {
+		return true
+	}
+	v.noteSecrets(o, value)
+	ok := true
+	as := func(kind, name string, value any) any {
+		converted, err := Convert(kind, value, v.Env)
+		if err != nil {
+			v.problems = append(v.problems, fmt.Sprintf("option '%s%s' must be %v, but is %s", at.prefix, name, err, o.show(value)))
+			ok = false
+			return value
+		}
+		return converted
+	}
+	if o.Type == "list" && v.ForgivingLists {
+		value = forgive(value)
+	}
+	value = as(o.Type, o.Name, value)
+	if list, isList := value.([]any); ok && isList && o.Elements != "" {
+		list = slices.Clone(list)
+		for i := 0; i < len(list) && len(v.problems) <= maxProblems; i++ {
+			list[i] = as(o.Elements, fmt.Sprintf("%s[%d]", o.Name, i), list[i])
+		}
+		value = list
+	}
+	params.Set(o.Name, value)
+	return ok
+}
+
+// show describes a value for an error message. Anything that may hold a secret is only named.
+func (o *Option) show(value any) string {
+	switch value.(type) {
+	case nil:
+		return "null"
+	case []any:
+		return "a list"
+	case *pyval.Dict:
+		return "a dictionary"
+	}
+	if text := pyval.Repr(value); len(text) <= 80 && !o.Sensitive() && o.Sub == nil {
+		return text
+	}
+	return "something else"
+}
+
+func (v *Validation) nested(o *Option, value any, at place) any {
+	if o.Sub == nil {
+		return value
+	}
+	if value == nil && o.ApplyDefaults {
+		value = pyval.NewDict()
+	}
+	names := append(slices.Clone(at.names), o.Name)
+	switch value := value.(type) {
+	case *pyval.Dict:
+		return v.dictionary(o.Sub, value, place{names, at.prefix + o.Name + "."})
+	case []any:
+		for i, item := range value {
+			if item, ok := item.(*pyval.Dict); ok {
+				value[i] = v.dictionary(o.Sub, item, place{names, fmt.Sprintf("%s%s[%d].", at.prefix, o.Name, i)})
+			}
+		}
+	}
+	return value
+}
+
+func (v *Validation) noteSecrets(o *Option, value any) {
+	if text, ok := value.(string); ok && o.Hidden {
+		v.Hidden = append(v.Hidden, text)
+	}
+	if o.noLog() && !pyval.Equal(value, false) {
+		v.NoLog = appendScalars(v.NoLog, value)
+	}
+}
+
+func appendScalars(texts []string, value any) []string {
+	switch value := value.(type) {
+	case nil, bool:
+	case []any:
+		for _, item := range value {
+			texts = appendScalars(texts, item)
+		}
+	case *pyval.Dict:
+		for _, item := range value.All() {
+			texts = appendScalars(texts, item)
+		}
+	default:
+		if text := pyval.Str(value); text != "" {
+			texts = append(texts, text)
+		}
+	}
+	return texts
+}

@@ -1,0 +1,117 @@
+package pyval
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"strconv"
+	"strings"
+
+	"github.com/tidwall/gjson"
+)
+
+// Limits on one document, so that bad input cannot exhaust memory or stack.
+const (
+	MaxDepth  = 100
+	MaxValues = 5_000_000
+	// MaxDigits is also Python's limit on the length of an integer's text.
+	MaxDigits = 4300
+)
+
+var (
+	errTooDeep = fmt.Errorf("nested more than %d levels deep", MaxDepth)
+	errTooMany = fmt.Errorf("more than %d values", MaxValues)
+	errTooLong = fmt.Errorf("a number has more than %d digits", MaxDigits)
+)
+
+// ParseJSON reads JSON as Python writes it, with bare Infinity and NaN.
+func ParseJSON(text string) (any, error) {
+	strict, err := screen(text)
+	if err != nil {
+		return nil, err
+	}
+	if !gjson.Valid(strict) {
+		return nil, errors.New("not valid JSON")
+	}
+	return fromJSON(gjson.Parse(text)), nil
+}
+
+// screen enforces the limits, and returns text with Python's extra words
+// blanked out so that a strict validator can judge the rest.
+func screen(text string) (string, error) {
+	var strict []byte
+	depth, values, digits := 0, 0, 0
+	for i := 0; i < len(text); i++ {
+		if c := text[i]; c >= '0' && c <= '9' {
+			digits++
+		} else {
+			digits = 0
+		}
+		switch text[i] {
+		case '"':
+			for i++; i < len(text) && text[i] != '"'; i++ {
+				if text[i] == '\\' {
+					i++
+				}
+			}
+		case '[', '{':
+			depth++
+			values++
+		case ']', '}':
+			depth--
+		case ',':
+			values++
+		case '-', 'I', 'N':
+			for _, word := range [...]string{"Infinity", "-Infinity", "NaN"} {
+				if strings.HasPrefix(text[i:], word) {
+					if strict == nil {
+						strict = []byte(text)
+					}
+					i += copy(strict[i:], `"`+word[2:]+`"`) - 1
+					break
+				}
+			}
+		}
+		switch {
+		case depth > MaxDepth:
+			return "", errTooDeep
+		case values > MaxValues:
+			return "", errTooMany
+		case digits > MaxDigits:
+			return "", errTooLong
+		}
+	}
+	if strict != nil {
+		return string(strict), nil
+	}
+	return text, nil
+}
+
+func fromJSON(r gjson.Result) any {
+	switch {
+	case r.IsArray():
+		list := []any{}
+		r.ForEach(func(_, item gjson.Result) bool {
+			list = append(list, fromJSON(item))
+			return true
+		})
+		return list
+	case r.IsObject():
+		dict := NewDict()
+		r.ForEach(func(key, item gjson.Result) bool {
+			dict.Set(key.Str, fromJSON(item))
+			return true
+		})
+		return dict
+	case r.Type != gjson.Number:
+		return r.Value()
+	case r.Raw == "NaN":
+		return math.NaN()
+	case r.Raw == "-0":
+		return Int("0")
+	case strings.ContainsAny(r.Raw, ".eEI"):
+		f, _ := strconv.ParseFloat(r.Raw, 64) // out of range gives infinity, as in Python
+		return f
+	}
+	return Int(r.Raw)
+}

@@ -1,0 +1,84 @@
+package ansiblemod
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"strings"
+	"syscall"
+)
+
+// MaxArgsSize is the largest args file that a module reads, in bytes.
+const MaxArgsSize = 64 << 20
+
+// Main runs the module as the process's whole job, and exits.
+//
+// The one argument is an args file, or - for standard input. With --describe it
+// prints its [Description] as JSON, and with --help or nothing its usage.
+//
+// SIGINT, SIGTERM and SIGHUP cancel the module's context. Later ones are
+// ignored, because one Ctrl-C reaches a module both from the terminal and
+// through Ansible, and must not cut its clean-up short.
+func (m Module[P, R]) Main() {
+	stdout := os.Stdout
+	os.Stdout = os.Stderr // a stray print must not spoil the result
+	ctx, _ := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	output, status := m.command(ctx, os.Args[1:])
+	if _, err := stdout.Write(append(output, '\n')); err != nil {
+		status = 1
+	}
+	os.Exit(status)
+}
+
+func (m Module[P, R]) command(ctx context.Context, argv []string) (output []byte, status int) {
+	if len(argv) == 1 && (argv[0] == "-" || !strings.HasPrefix(argv[0], "-")) {
+		args, err := readArgs(argv[0])
+		if err != nil {
+			return failure(err), 1
+		}
+		result, ok := m.Run(ctx, args, os.LookupEnv)
+		if !ok {
+			status = 1
+		}
+		return result, status
+	}
+	description, err := m.Describe()
+	switch request := strings.Join(argv, " "); {
+	case err != nil:
+		return failure(err), 1
+	case request == "--describe":
+		return Marshal(description), 0
+	case request != "" && request != "--help" && request != "-h":
+		status = 2
+	}
+	return []byte(description.usage()), status
+}
+
+func failure(err error) []byte {
+	return Marshal(map[string]any{"changed": false, "failed": true, "msg": err.Error()})
+}
+
+func readArgs(path string) (string, error) {
+	file := os.Stdin
+	if path != "-" {
+		var err error
+		if file, err = os.Open(path); err != nil {
+			return "", fmt.Errorf("cannot read the arguments: %w", err)
+		}
+		defer file.Close()
+	}
+	tooLarge := fmt.Errorf("cannot read the arguments: they are larger than %d MiB", MaxArgsSize>>20)
+	if info, err := file.Stat(); err == nil && info.Size() > MaxArgsSize {
+		return "", tooLarge
+	}
+	text, err := io.ReadAll(io.LimitReader(file, MaxArgsSize+1))
+	switch {
+	case err != nil:
+		return "", fmt.Errorf("cannot read the arguments: %w", err)
+	case len(text) > MaxArgsSize:
+		return "", tooLarge
+	}
+	return string(text), nil
+}

@@ -1,0 +1,119 @@
+package ansiblemod
+
+import (
+	"context"
+	"fmt"
+	"runtime/debug"
+	"slices"
+	"strings"
+	"sync"
+
+	"golang.org/x/sync/errgroup"
+)
+
+// task collects what a running module has to say beside its result. It
+// travels in the context, so that code at any depth can add to it.
+type task struct {
+	sync.Mutex
+	name         string
+	check, diff  bool
+	warnings     []string
+	deprecations []Deprecation
+	noLog        []string
+	concealed    []string
+	done         []string
+	attached     map[string]any
+}
+
+type taskKey struct{}
+
+// update changes the context's task. Outside a module it does nothing.
+func update(ctx context.Context, change func(*task)) {
+	if t, ok := ctx.Value(taskKey{}).(*task); ok {
+		t.Lock()
+		defer t.Unlock()
+		change(t)
+	}
+}
+
+// CalledAs returns the module's name as the task wrote it, without a collection.
+func CalledAs(ctx context.Context) (name string) {
+	update(ctx, func(t *task) { name = t.name[strings.LastIndex(t.name, ".")+1:] })
+	return name
+}
+
+// Warnf adds a warning to the result, once.
+func Warnf(ctx context.Context, format string, args ...any) {
+	warning := fmt.Sprintf(format, args...)
+	update(ctx, func(t *task) {
+		if !slices.Contains(t.warnings, warning) {
+			t.warnings = append(t.warnings, warning)
+		}
+	})
+}
+
+// Deprecate adds a deprecation notice to the result.
+func Deprecate(ctx context.Context, notice Deprecation) {
+	update(ctx, func(t *task) { t.deprecations = append(t.deprecations, notice) })
+}
+
+// Conceal masks secrets that the module has come by, such as a file's content,
+// wherever they occur in the output, plain or in base64. A text of under 8
+// bytes is not searched for, since it would match by chance.
+func Conceal(ctx context.Context, secrets ...string) {
+	update(ctx, func(t *task) {
+		for _, secret := range secrets {
+			if !slices.Contains(t.concealed, secret) {
+				t.concealed = append(t.concealed, secret)
+			}
+		}
+	})
+}
+
+// Attach adds a key to the result, whether the task succeeds or fails. A key
+// of the module's own result takes precedence.
+func Attach(ctx context.Context, key string, value any) {
+	update(ctx, func(t *task) { t.attached[key] = value })
+}
+
+// Didf records a change made partway through a long [Step], so that a later
+// failure still reports it.
+func Didf(ctx context.Context, format string, args ...any) {
+	update(ctx, func(t *task) { t.done = append(t.done, fmt.Sprintf(format, args...)) })
+}
+
+// ForEach calls do for each index below count, at most limit at a time, and
+// returns the first error. Use it in place of bare goroutines, whose panics
+// would end the process without a result.
+func ForEach(ctx context.Context, count, limit int, do func(ctx context.Context, i int) error) error {
+	group, inner := errgroup.WithContext(ctx)
+	group.SetLimit(limit)
+	for i := 0; i < count && inner.Err() == nil; i++ {
+		group.Go(func() error { return guard(func() error { return do(inner, i) }) })
+	}
+	if err := group.Wait(); err != nil {
+		return err
+	}
+	return context.Cause(ctx)
+}
+
+type panicError struct {
+	value any
+	stack []byte
+}
+
+func (e panicError) Error() string { return fmt.Sprintf("internal error: %v", e.value) }
+
+func (e panicError) ResultFields() map[string]any {
+	return map[string]any{"exception": fmt.Sprintf("%s%v", e.stack, e)}
+}
+
+// guard turns a panic in do into an error.
+func guard(do func() error) (err error) {
+	defer func() {
+		if value := recover(); value != nil {
+			err = panicError{value, debug.Stack()}
+		}
+	}()
+	return do()
+}
