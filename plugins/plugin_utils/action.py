@@ -1,0 +1,116 @@
+"""The action plugin behind every module: it gets the task's options to the binary and nothing more.
+
+It changes what ActionBase._execute_module delivers, and leaves become, async and the handling of
+results to that method, which differs between Ansible releases.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any
+
+from ansible.errors import AnsibleError
+from ansible.executor import module_common
+from ansible.plugins.action import ActionBase
+
+from . import catalog, process
+from .defaults import missed_group_defaults
+from .launcher import NEEDS, SHEBANG, Launcher
+
+Values = dict[str, Any]
+
+
+class BinaryAction(ActionBase):
+    """The collection holds a subclass for each name, which says what module it runs."""
+
+    _module: catalog.Module
+    _supports_check_mode = True
+    _supports_async = True
+
+    # What _execute_module is delivering: the binary to start here, or else a script made from the options.
+    _in_place = ""
+    _arguments = ""
+    _make_script: Callable[[str], bytes]
+
+    def run(self, tmp: None = None, task_vars: Values | None = None) -> Values:
+        super().run(tmp, task_vars)
+        self._supports_async = True
+        task_vars = task_vars or {}
+        options = dict(self._task.args)
+        if not self._module.offline:
+            options.update(missed_group_defaults(self._module, self._task, self._templar, task_vars))
+
+        local_binary = ""
+        if self._connection.transport == "local":
+            local_binary = catalog.require_binary(self._module.name, catalog.local_platform())
+            if not self._connection.become and not self._task.async_val:
+                self._in_place = local_binary
+                return dict(self._execute_module(module_args=options, task_vars=task_vars))
+        return self._run_on_target(options, task_vars, local_binary)
+
+    def _run_on_target(self, options: Values, task_vars: Values, local_binary: str) -> Values:
+        if getattr(self._connection._shell, "_IS_WINDOWS", False):
+            raise AnsibleError(f"{self._task.action} has no Windows binary. Give the task `delegate_to: localhost`.")
+        launcher = Launcher(self._module.name, self.get_shell_option("remote_tmp", "~/.ansible/tmp"), local_binary)
+        detached = bool(self._task.async_val)
+        environment = self._task_environment()
+
+        def deliver(make_script: Callable[[str], bytes], wrap_async: bool = False) -> Values:
+            self._make_script = make_script
+            result = self._execute_module(module_args=dict(options), task_vars=task_vars, wrap_async=wrap_async)
+            if not wrap_async:
+                self._remove_tmp_path(self._connection._shell.tmpdir)
+            return dict(result)
+
+        def run_module() -> Values:
+            return deliver(lambda arguments: launcher.run(arguments, environment, detached), wrap_async=detached)
+
+        # Once the host has the binary one script does it all. An async job cannot ask for it, so look first.
+        result = deliver(lambda _: launcher.locate()) if detached else run_module()
+        if NEEDS in result:
+            staged = self._stage(catalog.require_binary(self._module.name, result[NEEDS]))
+            result = deliver(lambda _: launcher.install(staged))
+        elif not detached:
+            return result
+        return result if result.get("failed") else run_module()
+
+    def _stage(self, binary: str) -> str:
+        directory = self._make_tmp_path()
+        staged = self._connection._shell.join_path(directory, self._module.name)
+        self._transfer_file(binary, staged)
+        self._fixup_perms2([directory, staged], self._get_remote_user())
+        return str(staged)
+
+    def _task_environment(self) -> dict[str, str]:
+        environment: Values = {}
+        super()._compute_environment_string(environment)
+        return {str(name): str(value) for name, value in environment.items()}
+
+    def _compute_environment_string(self, raw_environment_out: Values | None = None) -> str:
+        """Keep `environment:`, which often holds credentials, off the command line."""
+        if not self._task.async_val:
+            return ""
+        environment = self._task_environment()
+        for_wrapper = {name: value for name, value in environment.items() if name == "ANSIBLE_ASYNC_DIR"}
+        return str(self._connection._shell.env_prefix(**for_wrapper))
+
+    def _is_pipelining_enabled(self, module_style: str, wrap_async: bool = False) -> bool:
+        return bool(self._in_place or super()._is_pipelining_enabled(module_style, wrap_async))
+
+    def _configure_module(self, module_name: str, module_args: Values, task_vars: Values | None = None) -> Any:
+        if module_name != self._task.action:  # Ansible's async wrapper
+            return super()._configure_module(module_name=module_name, module_args=module_args, task_vars=task_vars)
+        self._arguments = process.encode_arguments(module_args)
+        script = b"" if self._in_place else self._make_script(self._arguments)
+        path = self._in_place or f"{catalog.ROOT}/plugins/modules/{self._module.name}"
+        if not hasattr(module_common, "_BuiltModule"):  # before ansible-core 2.19
+            return "new", SHEBANG, script, path
+        built = module_common._BuiltModule(
+            b_module_data=script, module_style="new", shebang=SHEBANG, serialization_profile="legacy"
+        )
+        return built, path
+
+    def _low_level_execute_command(self, cmd: str, *args: Any, **kwargs: Any) -> Any:
+        if self._in_place:
+            return process.run(self._in_place, self._arguments, self._task_environment(), self._loader.get_basedir())
+        return super()._low_level_execute_command(cmd, *args, **kwargs)

@@ -1,0 +1,103 @@
+# Finds, installs and starts a module's binary on a target host. launcher.py completes the script with
+# $module, $remote_tmp, $in_place, the functions checksum_for, arguments and environment, and one call.
+
+fail() {
+    printf '{"failed": true, "msg": "%s"}\n' "$1"
+    exit 1
+}
+
+# Without pipelining this script is a file, and it holds the task's secrets.
+case $0 in
+*/AnsiballZ_*) rm -f "$0" 2>/dev/null ;;
+esac
+
+detect_platform() {
+    system=$(uname -sm)
+    case $system in
+    Linux\ *) platform=linux ;;
+    *) platform=$(echo "${system% *}" | tr '[:upper:]' '[:lower:]') ;;
+    esac
+    case $system in
+    *\ x86_64) platform=${platform}_amd64 ;;
+    *\ aarch64) platform=${platform}_arm64 ;;
+    *) platform=${platform}_${system##* } ;;
+    esac
+}
+
+open_store() {
+    user=$(id -u)
+    # A become user such as nobody has no home to write in.
+    for store in "$remote_tmp/ansible-go-aws-$user" "/tmp/ansible-go-aws-$user"; do
+        [ -d "$store" ] || (umask 077 && mkdir -p "$store") 2>/dev/null && break
+    done
+    case $(ls -ld "$store") in
+    d????-??-?*) [ -O "$store" ] && return ;;
+    esac
+    fail "refusing to run a binary from $store: it must be a directory that only user $user can write. Remove it and run again."
+}
+
+intact() {
+    [ -f "$1" ] || return
+    case $({ sha256sum || shasum -a 256; } <"$1" 2>/dev/null) in
+    "$checksum "*) ;;
+    *) return 1 ;;
+    esac
+}
+
+choose_binary() {
+    detect_platform
+    checksum_for "$platform"
+    open_store
+    binary=$store/$module-$platform-$checksum
+}
+
+# Sets $binary, or ends the script by asking the controller for it.
+locate() {
+    binary=$in_place
+    [ -x "$binary" ] && return
+    choose_binary
+    [ -x "$binary" ] && intact "$binary" && return
+    printf '{"failed": true, "msg": "%s", "ansible_go_aws_needs": "%s"}\n' \
+        "$binary is missing, damaged, or on a file system that forbids running programs" "$platform"
+    exit 1
+}
+
+install_from() {
+    choose_binary
+    # Several forks may install at once, so each renames a complete copy into place.
+    copy=$store/.$module.$$
+    if ! { cp "$1" "$copy" && chmod 700 "$copy" && intact "$copy" && mv -f "$copy" "$binary"; }; then
+        rm -f "$copy"
+        fail "could not put a copy of $module with the right SHA-256 in $store. The host needs free space, and sha256sum or shasum."
+    fi
+    for other in "$store/$module-$platform-"*; do
+        [ "$other" = "$binary" ] || rm -f "$other"
+    done
+}
+
+start() {
+    arguments | { environment && exec "$binary" -; } &
+    pid=$!
+    trap 'kill -TERM "$pid" 2>/dev/null' HUP INT TERM
+}
+
+# Without a terminal no signal says that Ansible has gone; a write that fails does.
+watch_controller() {
+    [ -t 2 ] && return
+    (
+        trap '' PIPE
+        while sleep 1 2>/dev/null && echo >&2; do :; done
+        kill -TERM "$pid"
+    ) >/dev/null &
+    watcher=$!
+}
+
+finish() {
+    until wait "$pid"; do
+        kill -0 "$pid" 2>/dev/null || break
+    done
+    [ -z "$watcher" ] || kill "$watcher" 2>/dev/null
+    exit 0
+}
+
+watcher=

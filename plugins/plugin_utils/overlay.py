@@ -1,0 +1,114 @@
+"""Lays our names over Ansible's routing, in memory, for one run.
+
+Nothing on disk stands in for amazon.aws or community.aws. Whichever copies Ansible finds stay in use
+for everything else, and ansible-galaxy still installs and upgrades them where it always did.
+"""
+
+from __future__ import annotations
+
+import importlib
+import importlib.util
+import os
+import sys
+from types import ModuleType
+from typing import Any
+
+from ansible.plugins import loader
+from ansible.release import __version__
+from ansible.utils import collection_loader
+from ansible.utils.display import Display
+
+from . import action, catalog  # noqa: F401  (imported once here, the action is not compiled again in each fork)
+
+_REPLACED = ("amazon.aws", "community.aws")
+_FILTER = "scale_groups_serial"
+
+
+def switch_on() -> None:
+    release = tuple(int(part) for part in __version__.split(".")[:2])
+    if release >= (2, 13):
+        _extend_routing()
+    elif release == (2, 9):
+        _wrap_loaders()
+    else:
+        Display().warning(f"ansible-go-aws stays off: it needs Ansible 2.9, or 2.13 or later, not {__version__}")
+
+
+def _extend_routing() -> None:
+    builtin = _metadata("ansible.builtin")
+    _redirect(builtin, catalog.MODULES)
+    builtin["plugin_routing"]["filter"][_FILTER] = {"redirect": f"{catalog.COLLECTION}.{_FILTER}"}
+
+    # An installed collection is extended when Ansible loads it, so that a play without AWS never pays for that.
+    collection_loader.AnsibleCollectionConfig.on_collection_load += _extend_collection
+    for name in _REPLACED:
+        package = f"ansible_collections.{name}"
+        for missing in (package.rpartition(".")[0], package):
+            if missing not in sys.modules and importlib.util.find_spec(missing) is None:
+                _add_empty_package(missing)
+        if package in sys.modules:
+            _extend_collection(name)
+
+
+def _extend_collection(collection_name: str, collection_path: str = "") -> None:
+    if collection_name not in _REPLACED:
+        return
+    metadata = _metadata(collection_name)
+    _redirect(metadata, [module for module in catalog.MODULES if not module.original])
+    group = metadata.setdefault("action_groups", {}).setdefault("aws", [])
+    group.extend(f"{catalog.COLLECTION}.{module.name}" for module in catalog.MODULES if not module.offline)
+
+
+def _metadata(collection: str) -> Any:
+    return importlib.import_module(f"ansible_collections.{collection}")._collection_meta
+
+
+def _redirect(metadata: dict[str, Any], modules: list[catalog.Module]) -> None:
+    routes = metadata.setdefault("plugin_routing", {}).setdefault("modules", {})
+    for module in modules:
+        for name in (module.name, *module.aliases):
+            routes[name] = {"redirect": f"{catalog.COLLECTION}.{module.name}"}
+
+
+def _add_empty_package(name: str) -> None:
+    nowhere = os.path.join(catalog.ROOT, "not-installed")
+    package = sys.modules[name] = ModuleType(name)
+    vars(package).update(__path__=[nowhere], __file__=os.path.join(nowhere, "__synthetic__"), _collection_meta={})
+
+
+def _wrap_loaders() -> None:
+    """Ansible 2.9 has no routing to extend, so its look-ups are wrapped."""
+    find_module = loader.module_loader.find_plugin_with_name
+    find_action = loader.action_loader.find_plugin_with_name
+    ansible_root = os.path.dirname(os.path.dirname(loader.__file__)) + os.sep
+
+    def our_name(name: str, collection_list: list[str] | None) -> str | None:
+        collection, _, short = name.rpartition(".")
+        module = catalog.BY_SHORT_NAME.get(short)
+        if module is None or collection not in ("", "ansible.builtin", "ansible.legacy", *_REPLACED):
+            return None
+        ours = f"{catalog.COLLECTION}.{module.name}"
+        for searched in [collection] if collection else collection_list or ["ansible.legacy"]:
+            if searched in (catalog.COLLECTION, "ansible.builtin", *_REPLACED):
+                return ours
+            found = find_module(f"{searched}.{short}", ignore_deprecated=True)[1]
+            if found and not found.startswith(ansible_root):
+                return None  # the user's own module of that name
+        return ours
+
+    def wrap(find: Any) -> Any:
+        def find_ours_first(
+            name: str,
+            mod_type: str = "",
+            ignore_deprecated: bool = False,
+            check_aliases: bool = False,
+            collection_list: list[str] | None = None,
+        ) -> Any:
+            name = our_name(name, collection_list) or name
+            return find(name, mod_type, ignore_deprecated, check_aliases, collection_list)
+
+        return find_ours_first
+
+    loader.module_loader.find_plugin_with_name = wrap(find_module)
+    loader.action_loader.find_plugin_with_name = wrap(find_action)
+    loader.filter_loader.add_directory(os.path.join(catalog.ROOT, "plugins", "filter"))
