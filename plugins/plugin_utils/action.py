@@ -24,8 +24,6 @@ class BinaryAction(ActionBase):
     """The collection holds a subclass for each name, which says what module it runs."""
 
     _module: catalog.Module
-    _supports_check_mode = True
-    _supports_async = True
 
     # What _execute_module is delivering: the binary to start here, or else a script made from the options.
     _in_place = ""
@@ -33,8 +31,8 @@ class BinaryAction(ActionBase):
     _make_script: Callable[[str], bytes]
 
     def run(self, tmp: None = None, task_vars: Values | None = None) -> Values:
-        super().run(tmp, task_vars)
         self._supports_async = True
+        super().run(tmp, task_vars)
         task_vars = task_vars or {}
         options = dict(self._task.args)
         if not self._module.offline:
