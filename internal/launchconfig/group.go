@@ -1,0 +1,99 @@
+package launchconfig
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	astypes "github.com/aws/aws-sdk-go-v2/service/autoscaling/types"
+
+	"github.com/ansiblego/ansible-go-aws/internal/awsx"
+)
+
+// ErrNotFound says that a launch configuration exists in neither kind.
+var ErrNotFound = errors.New("not found")
+
+// Source is what a group launches from. Exactly one field is set.
+type Source struct {
+	Configuration string
+	// Template has the id, the name and a numeric version. AWS takes the id or
+	// the name in a request, never both.
+	Template *astypes.LaunchTemplateSpecification
+}
+
+// Resolve returns what a group must be given for a launch configuration's name.
+// When both kinds exist the account is migrating, and the template wins.
+func Resolve(ctx context.Context, cfg aws.Config, name string) (Source, error) {
+	found, err := Find(ctx, cfg, name)
+	switch t := found.Template; {
+	case err != nil:
+		return Source{}, err
+	case t != nil:
+		return Source{Template: &astypes.LaunchTemplateSpecification{
+			LaunchTemplateId: t.LaunchTemplateId, LaunchTemplateName: t.LaunchTemplateName,
+			Version: new(strconv.FormatInt(aws.ToInt64(t.DefaultVersionNumber), 10)),
+		}}, nil
+	case found.Configuration != nil:
+		return Source{Configuration: name}, nil
+	case found.Denied != nil:
+		return Source{}, fmt.Errorf("launch configuration %s was not found, unless a launch template stands in for it: %w", name, found.Denied)
+	}
+	return Source{}, fmt.Errorf("launch configuration %s was %w", name, ErrNotFound)
+}
+
+// Present rewrites the groups and instances that run from one of our templates,
+// so that they report the launch configuration's name and no template. It is
+// for results only: two kinds, or two generations, of one name look alike after it.
+//
+// The template's name is enough, even after its deletion, unless the name was
+// too long to fit. Only then is the template read, and an instance whose
+// template is gone reports neither, as one whose launch configuration is gone does.
+func Present(ctx context.Context, cfg aws.Config, groups []astypes.AutoScalingGroup) error {
+	type reference struct {
+		template      **astypes.LaunchTemplateSpecification
+		configuration **string
+	}
+	unread := map[string][]reference{}
+	var names []string
+	rewrite := func(r reference) {
+		if *r.template == nil {
+			return
+		}
+		template := aws.ToString((*r.template).LaunchTemplateName)
+		if name, ok := spelled(template); ok {
+			*r.template, *r.configuration = nil, &name
+		} else if mapped(template) {
+			if !slices.Contains(names, template) {
+				names = append(names, template)
+			}
+			unread[template] = append(unread[template], r)
+		}
+	}
+	for i := range groups {
+		g := &groups[i]
+		rewrite(reference{&g.LaunchTemplate, &g.LaunchConfigurationName})
+		for j := range g.Instances {
+			rewrite(reference{&g.Instances[j].LaunchTemplate, &g.Instances[j].LaunchConfigurationName})
+		}
+	}
+	templates, err := awsx.Map(ctx, names, func(ctx context.Context, name string) ([]Template, error) {
+		return describeTemplates(ctx, cfg, "launch-template-name", name)
+	})
+	if err != nil {
+		return err
+	}
+	for i, template := range names {
+		for _, r := range unread[template] {
+			switch found := templates[i]; {
+			case len(found) == 0:
+				*r.template, *r.configuration = nil, nil
+			case found[0].Name != "":
+				*r.template, *r.configuration = nil, &found[0].Name
+			}
+		}
+	}
+	return nil
+}
