@@ -14,11 +14,12 @@ from types import ModuleType
 from typing import Any
 
 from ansible.plugins import loader
+from ansible.plugins.action import ActionBase
 from ansible.release import __version__
 from ansible.utils import collection_loader
 from ansible.utils.display import Display
 
-from . import action, catalog  # noqa: F401  (imported once here, the action is not compiled again in each fork)
+from . import catalog
 
 _REPLACED = ("amazon.aws", "community.aws")
 _FILTER = "scale_groups_serial"
@@ -32,6 +33,16 @@ def switch_on() -> None:
         _wrap_loaders()
     else:
         Display().warning(f"ansible-go-aws stays off: it needs Ansible 2.9, or 2.13 or later, not {__version__}")
+        return
+    _preload(release)
+
+
+def _preload(release: tuple[int, ...]) -> None:
+    """Ansible forks for each task. What is loaded before that is not loaded again for each."""
+    for name in ("normal", *(f"{catalog.COLLECTION}.{module.name}" for module in catalog.MODULES)):
+        loader.action_loader.get(name, class_only=True)
+    if release >= (2, 19):  # the first result that a process parses costs it two milliseconds of set-up
+        ActionBase._parse_returned_data(None, {"stdout": "{}"}, "legacy")
 
 
 def _extend_routing() -> None:
