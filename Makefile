@@ -14,10 +14,12 @@ MODULES := $(patsubst modules/%/main.go,%,$(wildcard modules/*/main.go))
 GOLANGCI_LINT_VERSION := v2.15.0
 GOLANGCI_LINT := build/tools/golangci-lint-$(GOLANGCI_LINT_VERSION)/golangci-lint
 
-PYTEST = .venv/bin/pytest $(PYTEST_ARGS)
+ANSIBLE_VERSIONS := 2.9 2.16 newest
+PYTEST = .venv/bin/pytest --numprocesses auto --maxprocesses 4 --dist worksteal $(PYTEST_ARGS)
 
 .DEFAULT_GOAL := build
-.PHONY: build binaries test test-go test-python lint lint-go lint-python venv venv-2.9 venv-2.16 venv-newest venv-full clean help FORCE
+.PHONY: build binaries demo test test-go test-python test-compat test-extras lint lint-go lint-python
+.PHONY: $(addprefix test-on-,$(ANSIBLE_VERSIONS)) venv venv-2.9 venv-2.16 venv-newest venv-full clean help FORCE
 
 build: binaries ## Build every module and ansible-go-aws into bin/ (one of them: make bin/ec2_asg)
 
@@ -31,6 +33,9 @@ $(addprefix bin/,$(MODULES)): bin/%: FORCE
 bin/ansible-go-aws: FORCE
 	$(GO_BUILD) -o $@ ./cmd/ansible-go-aws
 
+demo: build venv ## Provision, upgrade, retire and destroy a cluster in an emulated AWS on loopback
+	@.venv/bin/python -m scripts.demo
+
 test: test-go test-python ## Run the Go tests, then the binaries, playbooks and ansible-test targets against moto
 
 test-go:
@@ -38,6 +43,14 @@ test-go:
 
 test-python: build venv
 	$(PYTEST) tests --ignore tests/compat
+
+test-compat: $(addprefix test-on-,$(ANSIBLE_VERSIONS)) test-extras ## Run the playbook tests on old and new Ansible, and those that need SSH, sudo or the Python modules
+
+$(addprefix test-on-,$(ANSIBLE_VERSIONS)): test-on-%: build venv venv-%
+	TEST_ANSIBLE=.venv-$* $(PYTEST) tests/playbooks tests/ansible
+
+test-extras: build venv $(addprefix venv-,$(ANSIBLE_VERSIONS)) venv-full
+	TEST_ANSIBLE=.venv-newest $(PYTEST) tests/compat
 
 lint: lint-go lint-python ## Run golangci-lint, ruff and mypy
 
