@@ -27,6 +27,8 @@ type Template struct {
 type Found struct {
 	Configuration *astypes.LaunchConfiguration
 	Template      *Template
+	// Taken says that a template which is not ours has the name that ours would have.
+	Taken bool
 	// Denied is the refusal of the template look-up, which an account that only
 	// has real launch configurations need not allow.
 	Denied error
@@ -42,8 +44,11 @@ func Find(ctx context.Context, cfg aws.Config, name string) (Found, error) {
 	if len(listing.Configurations) > 0 {
 		found.Configuration = &listing.Configurations[0]
 	}
-	if len(listing.Templates) > 0 {
-		found.Template = &listing.Templates[0]
+	for _, t := range listing.Templates {
+		if t.Name == name {
+			found.Template = &t
+		}
+		found.Taken = found.Taken || t.Name == ""
 	}
 	found.Denied = listing.Denied
 	return found, err
@@ -52,8 +57,9 @@ func Find(ctx context.Context, cfg aws.Config, name string) (Found, error) {
 // Listing is [Found] for many names.
 type Listing struct {
 	Configurations []astypes.LaunchConfiguration
-	Templates      []Template
-	Denied         error
+	// Templates may hold some that are not ours.
+	Templates []Template
+	Denied    error
 }
 
 // List returns both kinds under the given names, or under any name when there are none.
@@ -66,7 +72,7 @@ func List(ctx context.Context, cfg aws.Config, names []string) (Listing, error) 
 		return err
 	}, func(ctx context.Context) (err error) {
 		l.Templates, err = inBatches(ctx, names, func(ctx context.Context, names []string) ([]Template, error) {
-			return ownTemplates(ctx, cfg, names)
+			return templatesFor(ctx, cfg, names)
 		})
 		if awsx.IsDenied(err) {
 			l.Denied, err = err, nil
@@ -100,18 +106,15 @@ func describeConfigurations(ctx context.Context, cfg aws.Config, names []string)
 	return all, nil
 }
 
-func ownTemplates(ctx context.Context, cfg aws.Config, names []string) ([]Template, error) {
-	filter, values := "tag-key", []string{NameTag}
-	if len(names) > 0 {
-		filter, values = "launch-template-name", nil
-		for _, name := range names {
-			values = append(values, TemplateName(name))
-		}
+func templatesFor(ctx context.Context, cfg aws.Config, names []string) ([]Template, error) {
+	if len(names) == 0 {
+		return describeTemplates(ctx, cfg, "tag-key", NameTag)
 	}
-	all, err := describeTemplates(ctx, cfg, filter, values...)
-	return slices.DeleteFunc(all, func(t Template) bool {
-		return t.Name == "" || len(names) > 0 && !slices.Contains(names, t.Name)
-	}), err
+	var templates []string
+	for _, name := range names {
+		templates = append(templates, TemplateName(name))
+	}
+	return describeTemplates(ctx, cfg, "launch-template-name", templates...)
 }
 
 // describeTemplates uses a filter, since one unknown name would fail a request by names.

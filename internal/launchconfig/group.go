@@ -32,16 +32,20 @@ func Resolve(ctx context.Context, cfg aws.Config, name string) (Source, error) {
 	case err != nil:
 		return Source{}, err
 	case t != nil:
-		return Source{Template: &astypes.LaunchTemplateSpecification{
-			LaunchTemplateId: t.LaunchTemplateId, LaunchTemplateName: t.LaunchTemplateName,
-			Version: new(strconv.FormatInt(aws.ToInt64(t.DefaultVersionNumber), 10)),
-		}}, nil
+		return Source{Template: t.specification()}, nil
 	case found.Configuration != nil:
 		return Source{Configuration: name}, nil
 	case found.Denied != nil:
 		return Source{}, fmt.Errorf("launch configuration %s was not found, unless a launch template stands in for it: %w", name, found.Denied)
 	}
 	return Source{}, fmt.Errorf("launch configuration %s was %w", name, ErrNotFound)
+}
+
+func (t *Template) specification() *astypes.LaunchTemplateSpecification {
+	return &astypes.LaunchTemplateSpecification{
+		LaunchTemplateId: t.LaunchTemplateId, LaunchTemplateName: t.LaunchTemplateName,
+		Version: new(strconv.FormatInt(aws.ToInt64(t.DefaultVersionNumber), 10)),
+	}
 }
 
 // Present rewrites the groups and instances that run from one of our templates,

@@ -1,0 +1,82 @@
+package main
+
+import (
+	"strings"
+
+	astypes "github.com/aws/aws-sdk-go-v2/service/autoscaling/types"
+
+	"github.com/ansiblego/ansible-go-aws/internal/launchconfig"
+	"github.com/ansiblego/ansible-go-aws/pkg/ansiblemod"
+)
+
+type result struct {
+	Name           *string                              `json:"name" doc:"Name of the launch configuration."`
+	ARN            *string                              `json:"arn" doc:"Its ARN, or that of the launch template that stands in for it. Null until it exists."`
+	CreatedTime    *string                              `json:"created_time" doc:"When it was created, as in 2017-12-01 21:39:00.123000+00:00. Null until it exists."`
+	ImageID        *string                              `json:"image_id" doc:"The AMI."`
+	InstanceType   *string                              `json:"instance_type" doc:"The instance type."`
+	SecurityGroups []string                             `json:"security_groups" doc:"Ids of the security groups."`
+	Kind           *string                              `json:"kind" doc:"launch_configuration or launch_template. Null in check mode when AWS has yet to decide."`
+	LaunchTemplate *astypes.LaunchTemplateSpecification `json:"launch_template,omitempty" doc:"The launch template that stands in for it, if one does."`
+	Drift          []string                             `json:"drift" doc:"The options in which the existing launch configuration differs from the task."`
+	Result         settings                             `json:"result" doc:"All that is stored, with the user data masked."`
+}
+
+type settings struct {
+	astypes.LaunchConfiguration
+	CreatedTime         *string  `json:"created_time,omitempty" doc:"When it was created."`
+	InstanceMonitoring  bool     `json:"instance_monitoring" doc:"Whether instances have detailed monitoring."`
+	BlockDeviceMappings []device `json:"block_device_mappings" doc:"The volumes."`
+}
+
+// device and ebs have null for the unset keys that playbooks may read.
+type device struct {
+	astypes.BlockDeviceMapping
+	VirtualName *string `json:"virtual_name" doc:"Name of the instance store volume, or null."`
+	Ebs         *ebs    `json:"ebs,omitempty" doc:"Settings of an EBS volume."`
+}
+
+type ebs struct {
+	astypes.Ebs
+	SnapshotID *string `json:"snapshot_id" doc:"The snapshot, or null."`
+	VolumeSize *int32  `json:"volume_size" doc:"Size in GiB, or null."`
+}
+
+func view(c *launchconfig.Configuration) *result {
+	s := settings{LaunchConfiguration: c.LaunchConfiguration, InstanceMonitoring: monitored(c.LaunchConfiguration)}
+	s.UserData = launchconfig.MaskUserData(s.UserData)
+	if c.CreatedTime != nil {
+		s.CreatedTime = new(strings.Replace(ansiblemod.Timestamp(*c.CreatedTime), "T", " ", 1))
+	}
+	for _, mapping := range c.BlockDeviceMappings {
+		d := device{BlockDeviceMapping: mapping, VirtualName: mapping.VirtualName}
+		if e := mapping.Ebs; e != nil {
+			d.Ebs = &ebs{*e, e.SnapshotId, e.VolumeSize}
+		}
+		s.BlockDeviceMappings = append(s.BlockDeviceMappings, d)
+	}
+	kind := kindConfiguration
+	if c.LaunchTemplate != nil {
+		kind = kindTemplate
+	}
+	return &result{
+		Name: c.LaunchConfigurationName, ARN: c.LaunchConfigurationARN, CreatedTime: s.CreatedTime, ImageID: c.ImageId,
+		InstanceType: c.InstanceType, SecurityGroups: c.SecurityGroups, Kind: &kind, LaunchTemplate: c.LaunchTemplate, Result: s,
+	}
+}
+
+// diffSide leaves out what only AWS can assign, and the empty values that it pads a stored configuration with.
+func (r *result) diffSide() any {
+	s := r.Result
+	s.LaunchConfigurationARN, s.CreatedTime = nil, nil
+	for _, text := range []**string{&s.KeyName, &s.KernelId, &s.RamdiskId, &s.UserData, &s.ClassicLinkVPCId} {
+		if *text != nil {
+			*text = given(**text)
+		}
+	}
+	s.SecurityGroups, s.ClassicLinkVPCSecurityGroups = append([]string(nil), s.SecurityGroups...), append([]string(nil), s.ClassicLinkVPCSecurityGroups...)
+	return struct {
+		Kind *string
+		settings
+	}{r.Kind, s}
+}

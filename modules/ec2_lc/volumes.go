@@ -1,0 +1,107 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"math"
+	"slices"
+	"strconv"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	astypes "github.com/aws/aws-sdk-go-v2/service/autoscaling/types"
+
+	"github.com/ansiblego/ansible-go-aws/pkg/ansiblemod"
+)
+
+// volume is an item of volumes while it is read. The items are free-form
+// because playbooks share them with other modules, whose keys must not fail here.
+type volume struct {
+	unread   map[string]any
+	problems []error
+}
+
+func parseVolumes(ctx context.Context, items []map[string]any) ([]astypes.BlockDeviceMapping, error) {
+	var devices []astypes.BlockDeviceMapping
+	var problems []error
+	for i, item := range items {
+		v := volume{unread: maps.Clone(item)}
+		if device, keep := v.device(); keep {
+			v.refuse(slices.ContainsFunc(devices, sameDevice(device)), "an earlier item has the same device_name")
+			devices = append(devices, device)
+		}
+		for _, problem := range v.problems {
+			problems = append(problems, fmt.Errorf("volumes[%d]: %w", i, problem))
+		}
+		for _, key := range slices.Sorted(maps.Keys(v.unread)) {
+			ansiblemod.Warnf(ctx, "volumes: the key %q is not supported and has no effect.", key)
+		}
+	}
+	return devices, errors.Join(problems...)
+}
+
+func sameDevice(a astypes.BlockDeviceMapping) func(astypes.BlockDeviceMapping) bool {
+	return func(b astypes.BlockDeviceMapping) bool {
+		return aws.ToString(a.DeviceName) == aws.ToString(b.DeviceName)
+	}
+}
+
+func (v *volume) device() (device astypes.BlockDeviceMapping, keep bool) {
+	device = astypes.BlockDeviceMapping{DeviceName: v.text("device_name"), VirtualName: v.text("ephemeral")}
+	volumeType, deviceType, suppressed := v.text("volume_type"), v.text("device_type"), aws.ToBool(v.flag("no_device"))
+	ebs := astypes.Ebs{
+		SnapshotId: v.text("snapshot"), VolumeSize: v.number("volume_size"), VolumeType: cmp.Or(volumeType, deviceType),
+		Iops: v.number("iops"), Throughput: v.number("throughput"),
+		Encrypted: v.flag("encrypted"), DeleteOnTermination: v.flag("delete_on_termination"),
+	}
+	if len(v.problems) > 0 || ebs.VolumeSize != nil && *ebs.VolumeSize == 0 {
+		return device, false
+	}
+	v.refuse(device.DeviceName == nil, "device_name is required")
+	v.refuse(volumeType != nil && deviceType != nil, "device_type is the old name of volume_type; give only one")
+	v.refuse(ebs.SnapshotId != nil && device.VirtualName != nil, "snapshot and ephemeral exclude each other")
+	switch kind := aws.ToString(ebs.VolumeType); {
+	case suppressed:
+		device.NoDevice, device.VirtualName = new(true), nil
+	case device.VirtualName == nil: // AWS takes a device as one thing only, so EBS keys count for no other
+		v.refuse(ebs.VolumeSize == nil && ebs.SnapshotId == nil, "volume_size is required, unless there is a snapshot, ephemeral or no_device")
+		v.refuse(kind == "io1" && ebs.Iops == nil, "volume_type io1 needs iops")
+		v.refuse(kind != "gp3" && ebs.Throughput != nil, "throughput needs volume_type gp3")
+		device.Ebs = &ebs
+	}
+	return device, true
+}
+
+func (v *volume) refuse(wrong bool, problem string) {
+	if wrong {
+		v.problems = append(v.problems, errors.New(problem))
+	}
+}
+
+func (v *volume) text(key string) *string {
+	defer delete(v.unread, key)
+	return given(ansiblemod.Text(v.unread[key]))
+}
+
+func (v *volume) number(key string) *int32 {
+	text := v.text(key)
+	if text == nil {
+		return nil
+	}
+	// Jinja's arithmetic yields 40.0.
+	n, err := strconv.ParseFloat(*text, 64)
+	v.refuse(err != nil || n != math.Trunc(n) || n < 0 || n > math.MaxInt32, fmt.Sprintf("%s must be a whole number, but is %q", key, *text))
+	return new(int32(n))
+}
+
+func (v *volume) flag(key string) *bool {
+	text := v.text(key)
+	if text == nil {
+		return nil
+	}
+	on, err := ansiblemod.Bool(*text)
+	v.refuse(err != nil, fmt.Sprintf("%s must be true or false, but is %q", key, *text))
+	return &on
+}
