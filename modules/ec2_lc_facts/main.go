@@ -1,0 +1,157 @@
+// Command ec2_lc_facts is the Ansible module that lists Auto Scaling launch configurations.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+
+	"github.com/ansiblego/ansible-go-aws/internal/awsx"
+	"github.com/ansiblego/ansible-go-aws/internal/launchconfig"
+	"github.com/ansiblego/ansible-go-aws/internal/query"
+	"github.com/ansiblego/ansible-go-aws/pkg/ansiblemod"
+)
+
+type params struct {
+	awsx.Connection
+	Name      []string `arg:"name" doc:"Exact names. All launch configurations when omitted, and none when empty."`
+	Sort      string   `arg:"sort" choices:"launch_configuration_name,image_id,created_time,instance_type,kernel_id,ramdisk_id,key_name" doc:"The key to sort by."`
+	SortOrder string   `arg:"sort_order" default:"ascending" choices:"ascending,descending" doc:"The direction of sort."`
+	SortStart string   `arg:"sort_start" doc:"With sort, the index of the first item to return. A negative one counts from the end."`
+	SortEnd   string   `arg:"sort_end" doc:"With sort, the index to stop before. A negative one counts from the end. 0 returns nothing under the name ec2_lc_facts, and sets no limit under any other."`
+}
+
+type result struct {
+	LaunchConfigurations []*launchconfig.Configuration `json:"launch_configurations" doc:"The launch configurations. Their user_data is in base64, and is not masked."`
+}
+
+var module = ansiblemod.Module[params, result]{
+	Name:    "ec2_lc_facts",
+	Summary: "List Auto Scaling launch configurations",
+	Description: []string{
+		"The launch templates that ec2_lc created in place of launch configurations are listed too, in the same form and under their original names.",
+	},
+	Notes: []string{"The result holds user data. Set no_log on the task if that holds secrets."},
+	Examples: `- name: Find all but the five newest launch configurations
+  ec2_lc_facts:
+    sort: created_time
+    sort_order: descending
+    sort_start: 5
+  register: old
+  no_log: true
+`,
+	Permissions:    []string{"autoscaling:DescribeLaunchConfigurations", "ec2:DescribeLaunchTemplateVersions", "ec2:DescribeLaunchTemplates"},
+	ForgivingLists: true,
+	Read:           read,
+}
+
+func main() { module.Main() }
+
+func read(ctx context.Context, p params) (*result, error) {
+	start, badStart := index("sort_start", p.SortStart)
+	end, badEnd := index("sort_end", p.SortEnd)
+	if err := errors.Join(badStart, badEnd); err != nil {
+		return nil, err
+	}
+	if end != nil && *end == 0 && !query.Legacy(ctx) {
+		end = nil
+	}
+	if _, matchable := query.List(ctx, "name", p.Name, false); !matchable {
+		return &result{}, nil
+	}
+	cfg, err := p.Load(ctx)
+	if err != nil {
+		return nil, err
+	}
+	// The names stay untrimmed: a space at either end is part of one.
+	names := slices.DeleteFunc(slices.Compact(slices.Sorted(slices.Values(p.Name))), func(name string) bool { return name == "" })
+	all, err := list(ctx, cfg, names)
+	if err != nil || p.Sort == "" {
+		return &result{all}, err
+	}
+	slices.SortStableFunc(all, func(a, b *launchconfig.Configuration) int {
+		if p.SortOrder == "descending" {
+			a, b = b, a
+		}
+		return strings.Compare(sortKey(a, p.Sort), sortKey(b, p.Sort))
+	})
+	return &result{window(all, start, end)}, nil
+}
+
+// list gives each name once. Where both kinds exist, the template is what a group gets.
+func list(ctx context.Context, cfg aws.Config, names []string) ([]*launchconfig.Configuration, error) {
+	found, err := launchconfig.List(ctx, cfg, names)
+	if err != nil {
+		return nil, err
+	}
+	if found.Denied != nil && (len(names) == 0 || len(found.Configurations) < len(names)) {
+		ansiblemod.Warnf(ctx, "Launch templates that stand in for launch configurations are not listed: ec2:DescribeLaunchTemplates is denied.")
+	}
+	ours := slices.DeleteFunc(found.Templates, func(t launchconfig.Template) bool { return t.Name == "" })
+	standIns, err := awsx.Map(ctx, ours, func(ctx context.Context, t launchconfig.Template) (*launchconfig.Configuration, error) {
+		return t.Read(ctx, cfg)
+	})
+	if err != nil {
+		return nil, err
+	}
+	standIns = slices.DeleteFunc(standIns, func(c *launchconfig.Configuration) bool { return c == nil })
+	var all []*launchconfig.Configuration
+	for _, c := range found.Configurations {
+		if !slices.ContainsFunc(standIns, func(s *launchconfig.Configuration) bool {
+			return *s.LaunchConfigurationName == aws.ToString(c.LaunchConfigurationName)
+		}) {
+			all = append(all, &launchconfig.Configuration{LaunchConfiguration: c})
+		}
+	}
+	return append(all, standIns...), nil
+}
+
+func sortKey(c *launchconfig.Configuration, key string) string {
+	switch key {
+	case "image_id":
+		return aws.ToString(c.ImageId)
+	case "created_time":
+		return ansiblemod.Timestamp(aws.ToTime(c.CreatedTime))
+	case "instance_type":
+		return aws.ToString(c.InstanceType)
+	case "kernel_id":
+		return aws.ToString(c.KernelId)
+	case "ramdisk_id":
+		return aws.ToString(c.RamdiskId)
+	case "key_name":
+		return aws.ToString(c.KeyName)
+	}
+	return aws.ToString(c.LaunchConfigurationName)
+}
+
+// index reads an option that was text in Ansible 2.x, where an empty one set no limit.
+func index(option, text string) (*int, error) {
+	if text = strings.TrimSpace(text); text == "" {
+		return nil, nil
+	}
+	n, err := strconv.Atoi(strings.TrimSuffix(text, ".0"))
+	if err != nil {
+		return nil, fmt.Errorf("%s must be a whole number, but is %q", option, text)
+	}
+	return &n, nil
+}
+
+// window slices as Python does.
+func window[T any](items []T, start, end *int) []T {
+	at := func(i *int, unset int) int {
+		switch {
+		case i == nil:
+			return unset
+		case *i < 0:
+			return max(len(items)+*i, 0)
+		}
+		return min(*i, len(items))
+	}
+	from := at(start, 0)
+	return items[from:max(from, at(end, len(items)))]
+}
