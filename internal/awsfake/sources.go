@@ -1,0 +1,186 @@
+package awsfake
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strconv"
+	"time"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	as "github.com/aws/aws-sdk-go-v2/service/autoscaling"
+	"github.com/aws/aws-sdk-go-v2/service/autoscaling/types"
+	"github.com/aws/aws-sdk-go-v2/service/ec2"
+	ec2types "github.com/aws/aws-sdk-go-v2/service/ec2/types"
+)
+
+var zones = []string{"us-east-1a", "us-east-1b", "us-east-1c"}
+
+// Template is a launch template, with one image for each version.
+type Template struct {
+	ID, Name string
+	Images   []string
+	Default  int
+	Tags     map[string]string
+}
+
+// AddConfiguration adds a launch configuration.
+func (c *Cloud) AddConfiguration(name, image string) {
+	c.Configurations[name] = types.LaunchConfiguration{LaunchConfigurationName: &name, ImageId: &image, CreatedTime: new(time.Now())}
+}
+
+// AddTemplate adds a launch template whose default is its first version.
+func (c *Cloud) AddTemplate(name string, images ...string) *Template {
+	t := &Template{ID: c.nextID("lt"), Name: name, Images: images, Default: 1}
+	c.Templates = append(c.Templates, t)
+	return t
+}
+
+func (c *Cloud) template(id, name *string) *Template {
+	if c.FindTemplate != nil {
+		return c.FindTemplate(id, name)
+	}
+	for _, t := range c.Templates {
+		if t.ID == aws.ToString(id) || t.Name == aws.ToString(name) {
+			return t
+		}
+	}
+	return nil
+}
+
+// number is 0 for a version that does not exist.
+func (t *Template) number(version *string) int {
+	switch aws.ToString(version) {
+	case "$Latest":
+		return len(t.Images)
+	case "$Default", "":
+		return t.Default
+	}
+	if n, _ := strconv.Atoi(*version); n > 0 && n <= len(t.Images) {
+		return n
+	}
+	return 0
+}
+
+func (t *Template) spec(version string) *types.LaunchTemplateSpecification {
+	return &types.LaunchTemplateSpecification{LaunchTemplateId: &t.ID, LaunchTemplateName: &t.Name, Version: &version}
+}
+
+func (c *Cloud) checkTemplate(given *types.LaunchTemplateSpecification) (*types.LaunchTemplateSpecification, error) {
+	const lead = "You must use a valid fully-formed launch template. "
+	if given == nil || (given.LaunchTemplateId == nil) == (given.LaunchTemplateName == nil) {
+		return nil, invalid("Valid requests must contain either launchTemplateId or LaunchTemplateName")
+	}
+	switch t := c.template(given.LaunchTemplateId, given.LaunchTemplateName); {
+	case t == nil || t.number(given.Version) == 0:
+		return nil, invalid(lead + "The specified launch template or version does not exist.")
+	case time.Now().Before(c.ProfileVisible):
+		return nil, invalid(lead + "Value (node) for parameter iamInstanceProfile.name is invalid. Invalid IAM Instance Profile name")
+	default:
+		return t.spec(cmp.Or(aws.ToString(given.Version), "$Default")), nil
+	}
+}
+
+func (c *Cloud) setLaunchSource(g *types.AutoScalingGroup, in *as.UpdateAutoScalingGroupInput) (err error) {
+	given := slices.DeleteFunc([]bool{in.LaunchConfigurationName != nil, in.LaunchTemplate != nil, in.MixedInstancesPolicy != nil}, func(b bool) bool { return !b })
+	if len(given) == 0 && (g.LaunchConfigurationName != nil || g.LaunchTemplate != nil || g.MixedInstancesPolicy != nil) {
+		return nil
+	}
+	if len(given) != 1 {
+		return invalid("Valid requests must contain either LaunchTemplate, LaunchConfigurationName, InstanceId or MixedInstancesPolicy parameter.")
+	}
+	g.LaunchConfigurationName, g.LaunchTemplate, g.MixedInstancesPolicy = in.LaunchConfigurationName, nil, nil
+	switch {
+	case in.LaunchTemplate != nil:
+		g.LaunchTemplate, err = c.checkTemplate(in.LaunchTemplate)
+	case in.MixedInstancesPolicy != nil:
+		template := *cmp.Or(in.MixedInstancesPolicy.LaunchTemplate, &types.LaunchTemplate{})
+		template.LaunchTemplateSpecification, err = c.checkTemplate(template.LaunchTemplateSpecification)
+		d := *cmp.Or(in.MixedInstancesPolicy.InstancesDistribution, &types.InstancesDistribution{})
+		d.OnDemandAllocationStrategy, d.SpotAllocationStrategy = cmp.Or(d.OnDemandAllocationStrategy, new("prioritized")), cmp.Or(d.SpotAllocationStrategy, new("lowest-price"))
+		d.OnDemandBaseCapacity, d.OnDemandPercentageAboveBaseCapacity = cmp.Or(d.OnDemandBaseCapacity, aws.Int32(0)), cmp.Or(d.OnDemandPercentageAboveBaseCapacity, aws.Int32(100))
+		if d.SpotMaxPrice = unless("", d.SpotMaxPrice); *d.SpotAllocationStrategy == "lowest-price" {
+			d.SpotInstancePools = cmp.Or(d.SpotInstancePools, aws.Int32(2))
+		} else if d.SpotInstancePools != nil {
+			return invalid("SpotInstancePools option is only available with the lowest-price allocation strategy.")
+		}
+		g.MixedInstancesPolicy = &types.MixedInstancesPolicy{LaunchTemplate: &template, InstancesDistribution: &d}
+	case c.Configurations[*in.LaunchConfigurationName].ImageId == nil:
+		return invalid("Launch configuration name not found - %s", *in.LaunchConfigurationName)
+	}
+	return err
+}
+
+func (c *Cloud) CreateLaunchConfiguration(in *as.CreateLaunchConfigurationInput) (*as.CreateLaunchConfigurationOutput, error) {
+	if _, exists := c.Configurations[*in.LaunchConfigurationName]; exists {
+		return nil, Refusal("AlreadyExists", "Launch Configuration by this name already exists")
+	}
+	c.Configurations[*in.LaunchConfigurationName] = types.LaunchConfiguration{
+		LaunchConfigurationName: in.LaunchConfigurationName, ImageId: in.ImageId, InstanceType: in.InstanceType, CreatedTime: new(time.Now()),
+		InstanceMonitoring: in.InstanceMonitoring, EbsOptimized: in.EbsOptimized, SecurityGroups: in.SecurityGroups, UserData: in.UserData,
+	}
+	return &as.CreateLaunchConfigurationOutput{}, nil
+}
+
+// DeleteLaunchConfiguration leaves the instances that ran from it naming none.
+func (c *Cloud) DeleteLaunchConfiguration(in *as.DeleteLaunchConfigurationInput) (*as.DeleteLaunchConfigurationOutput, error) {
+	name := *in.LaunchConfigurationName
+	for _, g := range c.Groups {
+		if aws.ToString(g.LaunchConfigurationName) == name {
+			return nil, Refusal("ResourceInUse", "Cannot delete launch configuration %s because it is attached to AutoScalingGroup %s", name, *g.AutoScalingGroupName)
+		}
+	}
+	for _, g := range c.Groups {
+		for _, i := range g.Members {
+			i.LaunchConfigurationName = unless(name, i.LaunchConfigurationName)
+		}
+	}
+	delete(c.Configurations, name)
+	return &as.DeleteLaunchConfigurationOutput{}, nil
+}
+
+func (c *Cloud) DescribeLaunchConfigurations(in *as.DescribeLaunchConfigurationsInput) (*as.DescribeLaunchConfigurationsOutput, error) {
+	var found []types.LaunchConfiguration
+	for _, name := range slices.Sorted(maps.Keys(c.Configurations)) {
+		if len(in.LaunchConfigurationNames) == 0 || slices.Contains(in.LaunchConfigurationNames, name) {
+			found = append(found, c.Configurations[name])
+		}
+	}
+	found, next, err := page(found, in.NextToken, in.MaxRecords, 50)
+	return &as.DescribeLaunchConfigurationsOutput{LaunchConfigurations: found, NextToken: next},
+		cmp.Or(err, atMost(50, "launch configuration names", in.LaunchConfigurationNames))
+}
+
+// DescribeLaunchTemplates takes ids, names, or a filter whose values are names.
+func (c *Cloud) DescribeLaunchTemplates(in *ec2.DescribeLaunchTemplatesInput) (*ec2.DescribeLaunchTemplatesOutput, error) {
+	keys := slices.Concat(in.LaunchTemplateIds, in.LaunchTemplateNames)
+	strict := len(keys) > 0
+	for _, filter := range in.Filters {
+		keys = append(keys, filter.Values...)
+	}
+	out := &ec2.DescribeLaunchTemplatesOutput{}
+	for _, key := range keys {
+		t := c.template(&key, &key)
+		if t == nil && strict {
+			return nil, Refusal("InvalidLaunchTemplateName.NotFoundException", "At least one of the launch templates specified in the request does not exist.")
+		} else if t == nil {
+			continue
+		}
+		described := ec2types.LaunchTemplate{
+			LaunchTemplateId: &t.ID, LaunchTemplateName: &t.Name, DefaultVersionNumber: new(int64(t.Default)), LatestVersionNumber: new(int64(len(t.Images))),
+		}
+		for key, value := range t.Tags {
+			described.Tags = append(described.Tags, ec2types.Tag{Key: &key, Value: &value})
+		}
+		out.LaunchTemplates = append(out.LaunchTemplates, described)
+	}
+	return out, nil
+}
+
+func (c *Cloud) DescribeAvailabilityZones(*ec2.DescribeAvailabilityZonesInput) (*ec2.DescribeAvailabilityZonesOutput, error) {
+	out := &ec2.DescribeAvailabilityZonesOutput{}
+	for _, zone := range zones {
+		out.AvailabilityZones = append(out.AvailabilityZones, ec2types.AvailabilityZone{ZoneName: &zone})
+	}
+	return out, nil
+}

@@ -1,0 +1,84 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/aws/aws-sdk-go-v2/service/autoscaling"
+	"github.com/aws/aws-sdk-go-v2/service/autoscaling/types"
+
+	"github.com/ansiblego/ansible-go-aws/internal/awsx"
+)
+
+const detachBatch = 20
+
+func detachable(i types.Instance) bool {
+	return i.LifecycleState == types.LifecycleStateInService || i.LifecycleState == types.LifecycleStateStandby
+}
+
+// chooseDetached picks the named instances that are still in the group.
+func (c *change) chooseDetached() error {
+	for _, id := range set(c.DetachInstances) {
+		switch i, _ := c.have.instance(id); {
+		case detachable(i):
+			c.detached = append(c.detached, id)
+		case counts(i):
+			return fmt.Errorf("instance %s is %s, and AWS detaches only instances that are InService or in Standby", id, i.LifecycleState)
+		}
+	}
+	freed := c.freedCapacity()
+	if freed == 0 {
+		return nil
+	}
+	s := c.want.sizes()
+	left := c.have.sizes().desired - freed
+	if left < s.min {
+		return fmt.Errorf("detaching %s would leave a desired capacity of %d, below min_size %d: lower min_size, or set decrement_desired_capacity to false",
+			listed(c.detached), left, s.min)
+	}
+	if c.DesiredCapacity == nil {
+		s.desired = min(left, s.max)
+		c.want.setSizes(s)
+	}
+	return nil
+}
+
+// freedCapacity is how far detaching lowers the desired capacity.
+func (c *change) freedCapacity() int32 {
+	return capacity(c.have.Instances, func(i types.Instance) bool {
+		return c.Decrement && counts(i) && slices.Contains(c.detached, instanceID(i))
+	})
+}
+
+func (c *change) planDetach(thenResize bool) {
+	if c.detached == nil {
+		return
+	}
+	current, want := c.have.sizes(), c.want.sizes()
+	planResize := func(to sizes) {
+		if from := current; from != to {
+			c.add(func(ctx context.Context) error { return c.resize(ctx, from, to) }, "set %v for", to)
+		}
+		current = to
+	}
+	planResize(sizes{min(current.min, want.min), current.desired, current.max})
+	c.addBatches(c.detached, detachBatch, "detach instances %s from", func(ctx context.Context, ids []string) error {
+		return awsx.Once(ctx, func(ctx context.Context) error {
+			_, err := c.api.DetachInstances(ctx, &autoscaling.DetachInstancesInput{
+				AutoScalingGroupName: c.name, InstanceIds: ids, ShouldDecrementDesiredCapacity: &c.Decrement,
+			})
+			return err
+		}, func(ctx context.Context) (bool, error) {
+			g, err := c.get(ctx)
+			if err != nil {
+				return false, err
+			}
+			i, _ := g.instance(ids[0])
+			return !detachable(i), nil
+		})
+	})
+	if current.desired -= c.freedCapacity(); thenResize {
+		planResize(want)
+	}
+}

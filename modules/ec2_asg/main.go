@@ -1,0 +1,74 @@
+// The ec2_asg module manages an Auto Scaling group.
+package main
+
+import (
+	"context"
+
+	"github.com/ansiblego/ansible-go-aws/pkg/ansiblemod"
+)
+
+var module = ansiblemod.Module[params, result]{
+	Name:    "ec2_asg",
+	Summary: "Manage an Auto Scaling group and replace its instances",
+	Description: []string{
+		"Creates, updates or deletes an Auto Scaling group. An omitted option leaves a live group alone, and an empty list clears.",
+		"Replaces instances in batches, without letting healthy capacity fall. A batch that does not become healthy is removed again.",
+	},
+	Notes: []string{
+		"A replacement keeps its state in the group's tag " + markerKey + ", so that a rerun can finish one that was killed.",
+		"When a replacement fails, the group keeps the launch configuration or template that the task gave it.",
+	},
+	Examples: `
+- name: Keep three web servers behind a target group
+  ec2_asg:
+    name: web
+    launch_template: {launch_template_name: web}
+    min_size: 2
+    desired_capacity: 3
+    max_size: 6
+    vpc_zone_identifier: [subnet-0a1b2c3d, subnet-4e5f6a7b]
+    target_group_arns: ["{{ web_target_group }}"]
+    health_check_type: ELB
+    tags:
+      - {role: web, propagate_at_launch: true}
+
+- name: Move to a new launch configuration, two instances at a time
+  ec2_asg:
+    name: web
+    launch_config_name: web-2
+    replace_all_instances: true
+    replace_batch_size: 2
+    replace_batch_pause: 60
+
+- name: Delete the group and its instances
+  ec2_asg:
+    name: web
+    state: absent
+`,
+	Permissions: []string{
+		"autoscaling:AttachLoadBalancerTargetGroups", "autoscaling:AttachLoadBalancers", "autoscaling:CreateAutoScalingGroup",
+		"autoscaling:CreateOrUpdateTags", "autoscaling:DeleteAutoScalingGroup", "autoscaling:DeleteNotificationConfiguration",
+		"autoscaling:DeleteTags", "autoscaling:DescribeAutoScalingGroups", "autoscaling:DescribeLaunchConfigurations",
+		"autoscaling:DescribeNotificationConfigurations", "autoscaling:DescribeScalingActivities", "autoscaling:DetachInstances",
+		"autoscaling:DetachLoadBalancerTargetGroups", "autoscaling:DetachLoadBalancers", "autoscaling:DisableMetricsCollection",
+		"autoscaling:EnableMetricsCollection", "autoscaling:PutNotificationConfiguration", "autoscaling:ResumeProcesses",
+		"autoscaling:SetInstanceProtection", "autoscaling:SuspendProcesses", "autoscaling:TerminateInstanceInAutoScalingGroup",
+		"autoscaling:UpdateAutoScalingGroup", "ec2:DescribeAvailabilityZones", "ec2:DescribeLaunchTemplates", "ec2:RunInstances",
+		"elasticloadbalancing:DescribeInstanceHealth", "elasticloadbalancing:DescribeTargetHealth", "iam:PassRole",
+	},
+	Rules: ansiblemod.Rules{MutuallyExclusive: [][]string{
+		{"replace_all_instances", "replace_instances"},
+		{"launch_config_name", "launch_template"},
+		{"replace_all_instances", "detach_instances"},
+	}},
+	ForgivingLists: true,
+	Plan: func(ctx context.Context, p params) (*plan, error) {
+		cfg, err := p.Load(ctx)
+		if err != nil {
+			return nil, err
+		}
+		return planGroup(ctx, cfg, p)
+	},
+}
+
+func main() { module.Main() }

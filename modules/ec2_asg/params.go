@@ -1,0 +1,164 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"github.com/ansiblego/ansible-go-aws/internal/awsx"
+)
+
+// The options that shape the group have no default here, since a default would
+// overwrite a live group. newGroup holds what applies at creation.
+type params struct {
+	awsx.Connection
+	Name  string `arg:"name,required" aliases:"group_name" doc:"Name of the group."`
+	State string `arg:"state" default:"present" choices:"present,absent" doc:"Whether the group should exist. Deleting it terminates its instances, protected ones included."`
+
+	LaunchConfigName string          `arg:"launch_config_name" doc:"Launch configuration for new instances. Creating a group needs this or launch_template."`
+	LaunchTemplate   *launchTemplate `arg:"launch_template" doc:"Launch template for new instances."`
+	Mixed            *mixedPolicy    `arg:"mixed_instances_policy" doc:"Instance types and purchase options, for a group that uses a launch template. An empty instance_types with no instances_distribution removes the policy."`
+
+	MinSize         *int32 `arg:"min_size" min:"0" doc:"Fewest instances allowed. Needed to create a group."`
+	MaxSize         *int32 `arg:"max_size" min:"0" doc:"Most instances allowed. Needed to create a group."`
+	DesiredCapacity *int32 `arg:"desired_capacity" min:"0" doc:"Number of instances to run. A new group starts with min_size."`
+
+	Subnets        []string `arg:"vpc_zone_identifier" doc:"Subnets to launch into."`
+	Zones          []string `arg:"availability_zones" doc:"Zones to launch into. A new group with neither zones nor subnets uses all zones of the region."`
+	PlacementGroup string   `arg:"placement_group" doc:"Placement group to launch into. Applies only when the group is created."`
+
+	LoadBalancers     []string `arg:"load_balancers" doc:"Classic load balancers to attach; others are detached."`
+	TargetGroups      []string `arg:"target_group_arns" doc:"Target groups to attach; others are detached."`
+	HealthCheckType   *string  `arg:"health_check_type" choices:"EC2,ELB" doc:"Where health comes from. A new group uses EC2."`
+	HealthCheckPeriod *int32   `arg:"health_check_period" min:"0" doc:"Seconds before a new instance's health counts. A new group uses 300."`
+
+	DefaultCooldown     *int32   `arg:"default_cooldown" min:"0" doc:"Seconds between simple scaling activities. A new group uses 300."`
+	InstanceWarmup      *int32   `arg:"default_instance_warmup" min:"-1" doc:"Seconds before a new instance's metrics count for scaling; -1 removes the setting."`
+	MaxInstanceLifetime *int32   `arg:"max_instance_lifetime" min:"0" doc:"Seconds after which AWS replaces an instance, from 86400; 0 removes the limit."`
+	CapacityRebalance   *bool    `arg:"capacity_rebalance" doc:"Whether AWS replaces Spot instances that are at risk of interruption."`
+	Protected           *bool    `arg:"protected_from_scale_in" doc:"Whether new instances are protected from scale-in."`
+	TerminationPolicies []string `arg:"termination_policies" doc:"How AWS picks instances at scale-in, in order. A new group, or an empty list, gives Default."`
+	SuspendProcesses    []string `arg:"suspend_processes" choices:"Launch,Terminate,AddToLoadBalancer,AlarmNotification,AZRebalance,HealthCheck,InstanceRefresh,ReplaceUnhealthy,ScheduledActions,RemoveFromLoadBalancerLowPriority" doc:"Processes to suspend; others are resumed."`
+
+	Tags      []map[string]any `arg:"tags" doc:"Dictionaries of tags. In each, propagate_at_launch says whether its tags are copied to new instances; for a new tag it defaults to true."`
+	PurgeTags bool             `arg:"purge_tags" default:"false" doc:"Whether to remove the tags that tags does not list. Without tags it does nothing."`
+
+	NotificationTopic string   `arg:"notification_topic" doc:"ARN of an SNS topic to notify. Other topics are left alone."`
+	NotificationTypes []string `arg:"notification_types" doc:"Events to send to notification_topic; an empty list stops them. A new topic gets launches, terminations and their errors."`
+
+	MetricsCollection  *bool    `arg:"metrics_collection" doc:"Whether to send group metrics to CloudWatch."`
+	MetricsGranularity string   `arg:"metrics_granularity" default:"1Minute" choices:"1Minute" doc:"How often to send them."`
+	MetricsList        []string `arg:"metrics_list" doc:"Metrics to send while collection is on. Turning it on without a list sends the group's sizes and instance counts."`
+
+	ReplaceAll        bool     `arg:"replace_all_instances" default:"false" doc:"Whether to replace the instances that the group had before the task."`
+	ReplaceInstances  []string `arg:"replace_instances" default:"" doc:"Ids of instances to replace."`
+	ReplaceBatchSize  int      `arg:"replace_batch_size" default:"1" min:"1" doc:"How many instances to replace at a time."`
+	ReplaceBatchPause int32    `arg:"replace_batch_pause" default:"0" min:"0" doc:"Seconds for a batch's new instances to warm up, once healthy, before old ones go. Their health is checked again afterwards."`
+	LCCheck           bool     `arg:"lc_check" default:"true" doc:"Whether to spare instances that already run the group's launch configuration."`
+	LTCheck           bool     `arg:"lt_check" default:"true" doc:"Whether to spare instances that already run the group's launch template and version."`
+
+	DetachInstances []string `arg:"detach_instances" default:"" doc:"Ids of instances to take out of the group and leave running."`
+	Decrement       bool     `arg:"decrement_desired_capacity" default:"false" doc:"Whether detaching lowers the desired capacity. A desired_capacity given in the same task is the final value."`
+
+	WaitForInstances bool  `arg:"wait_for_instances" default:"true" doc:"Whether to wait until the desired capacity is in service, and to empty a group before deleting it. A replacement always waits for each batch."`
+	WaitTimeout      int32 `arg:"wait_timeout" default:"300" min:"0" doc:"Seconds allowed for each wait, such as that for one batch."`
+}
+
+type launchTemplate struct {
+	ID      string `arg:"launch_template_id" doc:"Id of the template. It takes precedence over the name."`
+	Name    string `arg:"launch_template_name" doc:"Name of the template."`
+	Version string `arg:"version" doc:"A version number, $Latest or $Default. When omitted, the number of the latest version, unless the group already follows $Latest or $Default of this template."`
+}
+
+type mixedPolicy struct {
+	InstanceTypes []string      `arg:"instance_types" doc:"Instance types to launch, in order of priority."`
+	Distribution  *distribution `arg:"instances_distribution" doc:"Shares of On-Demand and Spot instances."`
+}
+
+type distribution struct {
+	OnDemandStrategy *string `arg:"on_demand_allocation_strategy" doc:"How to choose among On-Demand instance types."`
+	OnDemandBase     *int32  `arg:"on_demand_base_capacity" min:"0" doc:"Capacity that is always On-Demand."`
+	OnDemandPercent  *int32  `arg:"on_demand_percentage_above_base_capacity" min:"0" max:"100" doc:"Percentage of the remaining capacity that is On-Demand."`
+	SpotStrategy     *string `arg:"spot_allocation_strategy" doc:"How to choose among Spot pools."`
+	SpotPools        *int32  `arg:"spot_instance_pools" min:"1" doc:"Number of Spot pools, for the lowest-price strategy."`
+	SpotMaxPrice     *string `arg:"spot_max_price" doc:"Highest hourly price; empty removes the limit."`
+}
+
+// Limits of one group.
+const (
+	maxBalancers = 50
+	maxTags      = 50
+	minLifetime  = 86400
+)
+
+func (p *params) timeout() time.Duration { return time.Duration(p.WaitTimeout) * time.Second }
+
+func (p *params) replaces() bool { return p.ReplaceAll || len(p.ReplaceInstances) > 0 }
+
+func (p *params) resizes() bool {
+	return p.MinSize != nil || p.MaxSize != nil || p.DesiredCapacity != nil
+}
+
+// check refuses what is wrong whatever the live group is like.
+func (p *params) check() error {
+	var problems []error
+	refuse := func(wrong bool, format string, args ...any) {
+		if wrong {
+			problems = append(problems, fmt.Errorf(format, args...))
+		}
+	}
+	refuse(strings.TrimSpace(p.Name) == "", "name is empty")
+	if p.State == "absent" {
+		return errors.Join(problems...)
+	}
+	refuse(utf8.RuneCountInString(p.Name) > 255 || strings.Contains(p.Name, ":"), "name must have at most 255 characters and no colon")
+	lists := map[string][]string{
+		"vpc_zone_identifier": p.Subnets, "availability_zones": p.Zones, "load_balancers": p.LoadBalancers,
+		"target_group_arns": p.TargetGroups, "termination_policies": p.TerminationPolicies, "notification_types": p.NotificationTypes,
+		"metrics_list": p.MetricsList, "replace_instances": p.ReplaceInstances, "detach_instances": p.DetachInstances,
+	}
+	if p.Mixed != nil {
+		lists["mixed_instances_policy.instance_types"] = p.Mixed.InstanceTypes
+	}
+	for _, name := range slices.Sorted(maps.Keys(lists)) {
+		blank := slices.ContainsFunc(lists[name], func(item string) bool { return strings.TrimSpace(item) == "" })
+		refuse(blank, "%s holds an empty item, as an undefined variable leaves behind; to say \"none\", give []", name)
+	}
+	refuse(max(len(set(p.LoadBalancers)), len(set(p.TargetGroups))) > maxBalancers, "a group holds at most %d load balancers and %[1]d target groups", maxBalancers)
+	if lifetime := p.MaxInstanceLifetime; lifetime != nil {
+		refuse(*lifetime > 0 && *lifetime < minLifetime, "max_instance_lifetime must be 0 or at least %d", minLifetime)
+	}
+	if t := p.LaunchTemplate; t != nil {
+		refuse(t.ID == "" && t.Name == "", "launch_template needs launch_template_id or launch_template_name")
+	}
+	refuse(len(without(p.DetachInstances, p.ReplaceInstances)) < len(p.DetachInstances), "an instance is in both replace_instances and detach_instances")
+	return errors.Join(problems...)
+}
+
+// set returns the distinct items in order, so that order is no difference.
+func set(items []string) []string { return slices.Compact(slices.Sorted(slices.Values(items))) }
+
+func without(items, others []string) []string {
+	return slices.DeleteFunc(slices.Clone(items), func(item string) bool { return slices.Contains(others, item) })
+}
+
+func collect[T, U any](items []T, f func(T) U) []U {
+	out := make([]U, len(items))
+	for i, item := range items {
+		out[i] = f(item)
+	}
+	return out
+}
+
+// listed names a few items for a message.
+func listed(items []string) string {
+	const shown = 8
+	if len(items) > shown {
+		return fmt.Sprintf("%s and %d more", strings.Join(items[:shown], ", "), len(items)-shown)
+	}
+	return strings.Join(items, ", ")
+}
