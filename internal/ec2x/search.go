@@ -1,0 +1,94 @@
+package ec2x
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/aws/aws-sdk-go-v2/service/ec2"
+	"github.com/aws/aws-sdk-go-v2/service/ec2/types"
+
+	"github.com/ansiblego/ansible-go-aws/internal/awsx"
+	"github.com/ansiblego/ansible-go-aws/internal/query"
+)
+
+// Search selects resources of one kind: those that have one of the ids and pass every filter.
+type Search struct {
+	IDs     []string
+	Filters []types.Filter
+	// Nothing says that an option was empty, so that no resource matches.
+	Nothing bool
+}
+
+// NewSearch checks a module's filters, and the ids that it was given as idOption.
+func NewSearch(ctx context.Context, filters Filters, idOption string, ids []string) (Search, error) {
+	list, err := filters.List()
+	if err != nil {
+		return Search{}, err
+	}
+	ids, matchable := query.List(ctx, idOption, ids, len(list) > 0)
+	for _, filter := range list {
+		// The request would carry the filter's name alone, which need not limit anything.
+		if len(filter.Values) == 0 {
+			query.WarnEmpty(ctx, fmt.Sprintf("The filter %q", *filter.Name))
+			matchable = false
+		}
+	}
+	return Search{ids, list, !matchable}, nil
+}
+
+// PageSize is the largest MaxResults, which EC2 refuses beside ids.
+func (s Search) PageSize() *int32 {
+	if len(s.IDs) > 0 {
+		return nil
+	}
+	return new(int32(1000))
+}
+
+// Find runs a search. EC2 fails a whole call with the code notFound for one
+// unknown id. That is the result under a *_facts name; under any other, the
+// resources that do exist are.
+func Find[Item any](ctx context.Context, s Search, notFound string, list func(context.Context, Search) ([]Item, error)) ([]Item, error) {
+	if s.Nothing {
+		return nil, nil
+	}
+	items, err := list(ctx, s)
+	if len(s.IDs) == 0 || !awsx.IsCode(err, notFound) || query.Legacy(ctx) {
+		return items, err
+	}
+	if len(s.IDs) == 1 {
+		return nil, nil
+	}
+	found, err := awsx.Map(ctx, s.IDs, func(ctx context.Context, id string) ([]Item, error) {
+		return Find(ctx, Search{IDs: []string{id}, Filters: s.Filters}, notFound, list)
+	})
+	return slices.Concat(found...), err
+}
+
+// Instances returns the instances that a search selects, without their reservations.
+func Instances(ctx context.Context, client *ec2.Client, s Search) ([]*types.Instance, error) {
+	instances, err := Find(ctx, s, "InvalidInstanceID.NotFound", func(ctx context.Context, s Search) ([]*types.Instance, error) {
+		pages := ec2.NewDescribeInstancesPaginator(client, &ec2.DescribeInstancesInput{InstanceIds: s.IDs, Filters: s.Filters, MaxResults: s.PageSize()})
+		return awsx.All(ctx, pages, func(page *ec2.DescribeInstancesOutput) (instances []*types.Instance) {
+			for _, reservation := range page.Reservations {
+				for i := range reservation.Instances {
+					instances = append(instances, &reservation.Instances[i])
+				}
+			}
+			return instances
+		})
+	})
+	if err != nil {
+		return nil, fmt.Errorf("list instances: %w", err)
+	}
+	return instances, nil
+}
+
+// Connect returns a client for a module's connection options.
+func Connect(ctx context.Context, c awsx.Connection) (*ec2.Client, error) {
+	cfg, err := c.Load(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return ec2.NewFromConfig(cfg), nil
+}

@@ -1,0 +1,162 @@
+// Command ec2_ami_facts lists machine images.
+package main
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/service/ec2"
+	"github.com/aws/aws-sdk-go-v2/service/ec2/types"
+
+	"github.com/ansiblego/ansible-go-aws/internal/awsx"
+	"github.com/ansiblego/ansible-go-aws/internal/ec2x"
+	"github.com/ansiblego/ansible-go-aws/internal/query"
+	"github.com/ansiblego/ansible-go-aws/pkg/ansiblemod"
+)
+
+type params struct {
+	awsx.Connection
+	ImageIDs        []string     `arg:"image_ids" aliases:"image_id" doc:"Ids of the images. An unknown one fails the task."`
+	Owners          []string     `arg:"owners" aliases:"owner" doc:"Whose images match, as account ids, aliases such as amazon, or self. An image must match each of these three kinds that is given, so do not mix them."`
+	ExecutableUsers []string     `arg:"executable_users" aliases:"executable_user" doc:"Only images that one of these may launch, as account ids, self or all."`
+	Filters         ec2x.Filters `arg:"filters" default:"" doc:"Filters of DescribeImages, each with one value or a list. An empty list matches nothing."`
+	Attributes      bool         `arg:"describe_image_attributes" default:"false" doc:"Whether to read launch permissions as well, at one call for each image."`
+}
+
+type result struct {
+	Images []image `json:"images" doc:"The images that match, oldest first."`
+}
+
+type image struct {
+	*types.Image
+	Tags              map[string]string        `json:"tags" doc:"The image's tags."`
+	LaunchPermissions []types.LaunchPermission `json:"launch_permissions,omitempty" returned:"with describe_image_attributes, unless AWS denies the look-up" doc:"Who else may launch the image."`
+}
+
+var module = ansiblemod.Module[params, result]{
+	Name:    "ec2_ami_facts",
+	Summary: "List machine images",
+	Description: []string{
+		"Returns the images that match every option, oldest first.",
+		"Anyone can publish an image under any name, so the newest image of a name may be a stranger's. " +
+			"The module warns unless the query has an owner, an image id or a tag, which only your own account can set.",
+	},
+	Notes: []string{"An empty list of ids, owners or users matches nothing, unless another option limits the query."},
+	Examples: `
+- name: Find our own node images
+  ec2_ami_facts:
+    owners: self
+    filters:
+      name: node-*
+  register: found
+
+- name: Take the newest
+  set_fact:
+    image: "{{ found.images[-1].image_id }}"
+`,
+	Permissions:    []string{"ec2:DescribeImages", "ec2:DescribeImageAttribute"},
+	ForgivingLists: true,
+	Read:           read,
+}
+
+func main() { module.Main() }
+
+func read(ctx context.Context, p params) (*result, error) {
+	input, err := p.request(ctx)
+	if err != nil || input == nil {
+		return &result{}, err
+	}
+	if !limitsOwner(input) {
+		ansiblemod.Warnf(ctx, "Nothing in this query limits whose images match, and anyone can publish an image under any name. Set owners, for example to self.")
+	}
+	client, err := ec2x.Connect(ctx, p.Connection)
+	if err != nil {
+		return nil, err
+	}
+	// No page size: EC2 would then walk all public images, one mostly empty page at a time.
+	found, err := awsx.All(ctx, ec2.NewDescribeImagesPaginator(client, input), func(page *ec2.DescribeImagesOutput) []types.Image { return page.Images })
+	if err != nil {
+		return nil, fmt.Errorf("list images: %w", err)
+	}
+	images := make([]image, len(found))
+	var lookUps []func(context.Context) error
+	for i := range found {
+		images[i] = image{Image: &found[i], Tags: ec2x.Tags(found[i].Tags)}
+		if p.Attributes {
+			lookUps = append(lookUps, func(ctx context.Context) error { return images[i].addPermissions(ctx, client) })
+		}
+	}
+	// EC2's order is not fixed, so the id settles a tie and "the newest" is the same on every run.
+	slices.SortFunc(images, func(a, b image) int {
+		return cmp.Or(cmp.Compare(aws.ToString(a.CreationDate), aws.ToString(b.CreationDate)), cmp.Compare(aws.ToString(a.ImageId), aws.ToString(b.ImageId)))
+	})
+	return &result{images}, awsx.Together(ctx, lookUps...)
+}
+
+// request returns nil when an empty option means that nothing matches.
+func (p params) request(ctx context.Context) (*ec2.DescribeImagesInput, error) {
+	search, err := ec2x.NewSearch(ctx, p.Filters, "", nil)
+	if err != nil {
+		return nil, err
+	}
+	limited := len(p.Filters)+len(p.ImageIDs)+len(p.Owners)+len(p.ExecutableUsers) > 0
+	ids, byID := query.List(ctx, "image_ids", p.ImageIDs, limited)
+	owners, byOwner := query.List(ctx, "owners", p.Owners, limited)
+	users, byUser := query.List(ctx, "executable_users", p.ExecutableUsers, limited)
+	if search.Nothing || !byID || !byOwner || !byUser {
+		return nil, nil
+	}
+	input := &ec2.DescribeImagesInput{ImageIds: ids, ExecutableUsers: users, Filters: search.Filters}
+	for _, owner := range owners {
+		switch {
+		case owner == "self":
+			input.Owners = []string{owner}
+		case strings.Trim(owner, "0123456789") == "":
+			input.Filters = allow(input.Filters, "owner-id", owner)
+		default:
+			input.Filters = allow(input.Filters, "owner-alias", owner)
+		}
+	}
+	return input, nil
+}
+
+// allow adds a value to the filter of that name, which it creates if need be.
+func allow(filters []types.Filter, name, value string) []types.Filter {
+	for i := range filters {
+		if *filters[i].Name == name {
+			filters[i].Values = append(filters[i].Values, value)
+			return filters
+		}
+	}
+	return append(filters, ec2x.Filter(name, value))
+}
+
+// limitsOwner reports whether the request keeps strangers' images out. Being
+// private or launchable by self does not: anyone can share an image with an account.
+func limitsOwner(input *ec2.DescribeImagesInput) bool {
+	return len(input.Owners)+len(input.ImageIds) > 0 || slices.ContainsFunc(input.Filters, func(f types.Filter) bool {
+		switch *f.Name {
+		case "owner-id", "owner-alias", "image-id":
+			return !strings.ContainsAny(strings.Join(f.Values, ""), "*?")
+		}
+		return strings.HasPrefix(*f.Name, "tag:") || *f.Name == "tag-key" || *f.Name == "tag-value"
+	})
+}
+
+func (i *image) addPermissions(ctx context.Context, client *ec2.Client) error {
+	out, err := client.DescribeImageAttribute(ctx, &ec2.DescribeImageAttributeInput{ImageId: i.ImageId, Attribute: types.ImageAttributeNameLaunchPermission})
+	switch {
+	case awsx.IsCode(err, "AuthFailure"): // the answer for another account's image
+	case awsx.IsDenied(err):
+		ansiblemod.Warnf(ctx, "launch_permissions is left out where the caller lacks the IAM permission ec2:DescribeImageAttribute.")
+	case err != nil:
+		return fmt.Errorf("read the launch permissions of image %s: %w", aws.ToString(i.ImageId), err)
+	default:
+		i.LaunchPermissions = append([]types.LaunchPermission{}, out.LaunchPermissions...)
+	}
+	return nil
+}

@@ -1,0 +1,104 @@
+// Command ec2_vpc_net_facts lists VPCs.
+package main
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/service/ec2"
+	"github.com/aws/aws-sdk-go-v2/service/ec2/types"
+
+	"github.com/ansiblego/ansible-go-aws/internal/awsx"
+	"github.com/ansiblego/ansible-go-aws/internal/ec2x"
+	"github.com/ansiblego/ansible-go-aws/pkg/ansiblemod"
+)
+
+type params struct {
+	awsx.Connection
+	VPCIDs  []string     `arg:"vpc_ids" doc:"Ids of the VPCs. An empty list with no filters matches nothing."`
+	Filters ec2x.Filters `arg:"filters" default:"" doc:"Filters of DescribeVpcs, each with one value or a list. An empty list matches nothing."`
+}
+
+type result struct {
+	VPCs []vpc `json:"vpcs" doc:"The VPCs that match."`
+}
+
+type vpc struct {
+	types.Vpc
+	ID             string            `json:"id" doc:"The same as vpc_id."`
+	Tags           map[string]string `json:"tags" doc:"The VPC's tags."`
+	DNSSupport     *bool             `json:"enable_dns_support" doc:"Whether AWS's resolver answers in the VPC. Null when AWS does not say."`
+	DNSHostnames   *bool             `json:"enable_dns_hostnames" doc:"Whether instances get public DNS names. Null when AWS does not say."`
+	ClassicLink    bool              `json:"classic_link_enabled" doc:"Always false, since ClassicLink is retired."`
+	ClassicLinkDNS bool              `json:"classic_link_dns_supported" doc:"Always false, since ClassicLink is retired."`
+}
+
+var module = ansiblemod.Module[params, result]{
+	Name:        "ec2_vpc_net_facts",
+	Summary:     "List VPCs",
+	Description: []string{"Returns the VPCs of a region that have one of the ids and pass every filter, with their DNS settings."},
+	Notes:       []string{"An unknown id fails the task under the name ec2_vpc_net_facts, and is skipped under ec2_vpc_net_info."},
+	Examples: `
+- name: Find a VPC by its name
+  ec2_vpc_net_facts:
+    filters:
+      tag:Name: production
+  register: found
+`,
+	Permissions:    []string{"ec2:DescribeVpcs", "ec2:DescribeVpcAttribute"},
+	ForgivingLists: true,
+	Read:           read,
+}
+
+func main() { module.Main() }
+
+const notFound = "InvalidVpcID.NotFound"
+
+func read(ctx context.Context, p params) (*result, error) {
+	search, err := ec2x.NewSearch(ctx, p.Filters, "vpc_ids", p.VPCIDs)
+	if err != nil {
+		return nil, err
+	}
+	client, err := ec2x.Connect(ctx, p.Connection)
+	if err != nil {
+		return nil, err
+	}
+	found, err := ec2x.Find(ctx, search, notFound, func(ctx context.Context, s ec2x.Search) ([]types.Vpc, error) {
+		pages := ec2.NewDescribeVpcsPaginator(client, &ec2.DescribeVpcsInput{VpcIds: s.IDs, Filters: s.Filters, MaxResults: s.PageSize()})
+		return awsx.All(ctx, pages, func(page *ec2.DescribeVpcsOutput) []types.Vpc { return page.Vpcs })
+	})
+	if err != nil {
+		return nil, fmt.Errorf("list VPCs: %w", err)
+	}
+	vpcs := make([]vpc, len(found))
+	var lookUps []func(context.Context) error
+	for i, v := range found {
+		vpcs[i] = vpc{Vpc: v, ID: aws.ToString(v.VpcId), Tags: ec2x.Tags(v.Tags)}
+		lookUps = append(lookUps,
+			attribute(client, vpcs[i].ID, types.VpcAttributeNameEnableDnsSupport, &vpcs[i].DNSSupport),
+			attribute(client, vpcs[i].ID, types.VpcAttributeNameEnableDnsHostnames, &vpcs[i].DNSHostnames))
+	}
+	return &result{vpcs}, awsx.Together(ctx, lookUps...)
+}
+
+// attribute returns the look-up of one DNS setting. A call reads only one.
+func attribute(client *ec2.Client, id string, name types.VpcAttributeName, into **bool) func(context.Context) error {
+	return func(ctx context.Context) error {
+		out, err := client.DescribeVpcAttribute(ctx, &ec2.DescribeVpcAttributeInput{VpcId: &id, Attribute: name})
+		if awsx.IsCode(err, notFound) {
+			ansiblemod.Warnf(ctx, "The DNS settings of %s are unknown: it was just created or deleted, or belongs to another account.", id)
+			return nil
+		} else if err != nil {
+			return fmt.Errorf("read %s of VPC %s: %w", name, id, err)
+		}
+		value := out.EnableDnsSupport
+		if name == types.VpcAttributeNameEnableDnsHostnames {
+			value = out.EnableDnsHostnames
+		}
+		if value != nil {
+			*into = value.Value
+		}
+		return nil
+	}
+}
