@@ -1,0 +1,136 @@
+package iamx
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/service/iam"
+	"github.com/aws/aws-sdk-go-v2/service/iam/types"
+
+	"github.com/ansiblego/ansible-go-aws/internal/awsx"
+)
+
+// IAM's codes for an entity that is missing, and for one that is there already.
+const (
+	NotFound = "NoSuchEntity"
+	Exists   = "EntityAlreadyExists"
+)
+
+// PageSize is the largest MaxItems.
+func PageSize() *int32 { return new(int32(1000)) }
+
+// Connect returns a client for a module's connection options.
+func Connect(ctx context.Context, c awsx.Connection) (*iam.Client, error) {
+	cfg, err := c.LoadGlobal(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return iam.NewFromConfig(cfg), nil
+}
+
+// IsNotFound reports whether IAM answered that the entity does not exist.
+func IsNotFound(err error) bool { return awsx.IsCode(err, NotFound) }
+
+// Role reads one role and what belongs to it. For a missing role, each method's error [IsNotFound].
+type Role struct {
+	Client *iam.Client
+	Name   string
+}
+
+func (r Role) explain(what string, err error) error {
+	if err == nil {
+		return nil
+	}
+	return fmt.Errorf("%s role %s: %w", what, r.Name, err)
+}
+
+func (r Role) Get(ctx context.Context) (*types.Role, error) {
+	out, err := r.Client.GetRole(ctx, &iam.GetRoleInput{RoleName: &r.Name})
+	if err != nil {
+		return nil, r.explain("read", err)
+	}
+	if out.Role == nil {
+		return nil, fmt.Errorf("read role %s: the reply holds no role", r.Name)
+	}
+	return out.Role, nil
+}
+
+func (r Role) AttachedPolicies(ctx context.Context) ([]types.AttachedPolicy, error) {
+	pages := iam.NewListAttachedRolePoliciesPaginator(r.Client, &iam.ListAttachedRolePoliciesInput{RoleName: &r.Name, MaxItems: PageSize()})
+	policies, err := awsx.All(ctx, pages, func(page *iam.ListAttachedRolePoliciesOutput) []types.AttachedPolicy { return page.AttachedPolicies })
+	return policies, r.explain("list the managed policies of", err)
+}
+
+func (r Role) InlinePolicies(ctx context.Context) ([]string, error) {
+	pages := iam.NewListRolePoliciesPaginator(r.Client, &iam.ListRolePoliciesInput{RoleName: &r.Name, MaxItems: PageSize()})
+	names, err := awsx.All(ctx, pages, func(page *iam.ListRolePoliciesOutput) []string { return page.PolicyNames })
+	return names, r.explain("list the inline policies of", err)
+}
+
+func (r Role) Profiles(ctx context.Context) ([]types.InstanceProfile, error) {
+	pages := iam.NewListInstanceProfilesForRolePaginator(r.Client, &iam.ListInstanceProfilesForRoleInput{RoleName: &r.Name, MaxItems: PageSize()})
+	profiles, err := awsx.All(ctx, pages, func(page *iam.ListInstanceProfilesForRoleOutput) []types.InstanceProfile {
+		return page.InstanceProfiles
+	})
+	return profiles, r.explain("list the instance profiles of", err)
+}
+
+// Into turns a read into a look-up for awsx.Together.
+func Into[T any](value *T, read func(context.Context) (T, error)) func(context.Context) error {
+	return func(ctx context.Context) (err error) {
+		*value, err = read(ctx)
+		return err
+	}
+}
+
+// Trust returns the role's trust policy.
+func Trust(role *types.Role) (Document, error) {
+	d, err := Decode(aws.ToString(role.AssumeRolePolicyDocument))
+	if err != nil {
+		return d, fmt.Errorf("read the trust policy of role %s: %w", aws.ToString(role.RoleName), err)
+	}
+	return d, nil
+}
+
+// RoleView is a role as a result shows it.
+type RoleView struct {
+	*types.Role
+	Document    any             `json:"assume_role_policy_document" doc:"The trust policy. In the form of Ansible 2.x, its keys are in snake_case."`
+	RawDocument json.RawMessage `json:"assume_role_policy_document_raw" doc:"The trust policy, with its keys as written."`
+	Tags        any             `json:"tags,omitempty" doc:"The tags, as a dictionary. In the form of Ansible 2.x, a list of key and value, when AWS sends any."`
+}
+
+// View shows a role in today's form, or in that of Ansible 2.x.
+func View(role *types.Role, legacy bool) (RoleView, error) {
+	v := RoleView{Role: role, Tags: TagsView(role.Tags, legacy)}
+	if role.AssumeRolePolicyDocument == nil {
+		return v, nil
+	}
+	trust, err := Trust(role)
+	if v.Document, v.RawDocument = trust.JSON, trust.JSON; legacy {
+		v.Document = snakeCased(trust.tree)
+	}
+	return v, err
+}
+
+// TagsView shows tags in today's form, or in that of Ansible 2.x.
+func TagsView(tags []types.Tag, legacy bool) any {
+	switch {
+	case !legacy:
+		return Tags(tags)
+	case tags == nil:
+		return nil
+	}
+	return tags
+}
+
+// Tags turns IAM's list of tags into a dictionary.
+func Tags(tags []types.Tag) map[string]string {
+	dict := map[string]string{}
+	for _, tag := range tags {
+		dict[aws.ToString(tag.Key)] = aws.ToString(tag.Value)
+	}
+	return dict
+}

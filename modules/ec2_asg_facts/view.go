@@ -1,0 +1,91 @@
+package main
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/service/autoscaling/types"
+)
+
+type group struct {
+	*types.AutoScalingGroup
+	Tags             []types.TagDescription `json:"tags" doc:"The group's tags, as a list."`
+	TargetGroupARNs  []string               `json:"target_group_arns" doc:"ARNs of the attached target groups."`
+	TargetGroupNames []string               `json:"target_group_names" doc:"Names of the attached target groups."`
+	LaunchConfigName *string                `json:"launch_config_name,omitempty" doc:"The same as launch_configuration_name."`
+	LifecycleHooks   []types.LifecycleHook  `json:"lifecycle_hooks,omitempty" returned:"unless AWS denies the look-up" doc:"The group's lifecycle hooks."`
+
+	MixedInstancesPolicyFull *types.MixedInstancesPolicy `json:"mixed_instances_policy_full,omitempty" doc:"The same as mixed_instances_policy."`
+	MetricsCollection        []metric                    `json:"metrics_collection" doc:"The same as enabled_metrics, with each key in CamelCase too."`
+	InstanceIDs              []string                    `json:"instance_ids" doc:"Ids of the instances, sorted."`
+	InstanceDetails          []details                   `json:"instance_details" doc:"The instances, sorted by id."`
+	InstanceFacts            map[string]facts            `json:"instance_facts" doc:"Each instance's health_status, lifecycle_state, and launch_config_name or launch_template, by id."`
+
+	Healthy     int `json:"healthy_instances" doc:"How many instances are Healthy."`
+	Unhealthy   int `json:"unhealthy_instances" doc:"How many instances are not Healthy."`
+	InService   int `json:"in_service_instances" doc:"How many instances are InService."`
+	Pending     int `json:"pending_instances" doc:"How many instances are Pending."`
+	Terminating int `json:"terminating_instances" doc:"How many instances are Terminating."`
+	Viable      int `json:"viable_instances" doc:"How many instances are both Healthy and InService."`
+}
+
+type metric struct {
+	types.EnabledMetric
+	CamelMetric      *string `json:"Metric" doc:"The same as metric."`
+	CamelGranularity *string `json:"Granularity" doc:"The same as granularity."`
+}
+
+type details struct {
+	*types.Instance
+	HealthStatus string  `json:"health_status" doc:"HEALTHY or UNHEALTHY."`
+	GroupName    *string `json:"auto_scaling_group_name" doc:"Name of the group."`
+}
+
+type facts struct {
+	HealthStatus     *string
+	LifecycleState   types.LifecycleState
+	LaunchConfigName *string
+	LaunchTemplate   *types.LaunchTemplateSpecification
+}
+
+func view(g *types.AutoScalingGroup, hooks []types.LifecycleHook) group {
+	v := group{
+		AutoScalingGroup: g, Tags: g.Tags, TargetGroupARNs: g.TargetGroupARNs, LaunchConfigName: g.LaunchConfigurationName,
+		LifecycleHooks: hooks, MixedInstancesPolicyFull: g.MixedInstancesPolicy, InstanceFacts: map[string]facts{},
+	}
+	for _, arn := range g.TargetGroupARNs {
+		_, rest, _ := strings.Cut(arn, ":targetgroup/")
+		name, _, _ := strings.Cut(rest, "/")
+		v.TargetGroupNames = append(v.TargetGroupNames, name)
+	}
+	for _, m := range g.EnabledMetrics {
+		v.MetricsCollection = append(v.MetricsCollection, metric{m, m.Metric, m.Granularity})
+	}
+	for i := range g.Instances {
+		v.add(&g.Instances[i])
+	}
+	slices.Sort(v.InstanceIDs)
+	slices.SortFunc(v.InstanceDetails, func(a, b details) int { return strings.Compare(aws.ToString(a.InstanceId), aws.ToString(b.InstanceId)) })
+	return v
+}
+
+func (g *group) add(i *types.Instance) {
+	id, health := aws.ToString(i.InstanceId), strings.ToUpper(aws.ToString(i.HealthStatus))
+	g.InstanceIDs = append(g.InstanceIDs, id)
+	g.InstanceDetails = append(g.InstanceDetails, details{i, health, g.AutoScalingGroupName})
+	g.InstanceFacts[id] = facts{i.HealthStatus, i.LifecycleState, i.LaunchConfigurationName, i.LaunchTemplate}
+
+	healthy, inService := health == "HEALTHY", i.LifecycleState == types.LifecycleStateInService
+	count := func(total *int, applies bool) {
+		if applies {
+			*total++
+		}
+	}
+	count(&g.Healthy, healthy)
+	count(&g.Unhealthy, !healthy)
+	count(&g.InService, inService)
+	count(&g.Viable, healthy && inService)
+	count(&g.Pending, i.LifecycleState == types.LifecycleStatePending)
+	count(&g.Terminating, i.LifecycleState == types.LifecycleStateTerminating)
+}

@@ -1,0 +1,107 @@
+// Command ec2_inventory_groups sorts instances into inventory groups, as a module or as a dynamic inventory.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+
+	"github.com/ansiblego/ansible-go-aws/internal/awsx"
+	"github.com/ansiblego/ansible-go-aws/internal/ec2x"
+	"github.com/ansiblego/ansible-go-aws/pkg/ansiblemod"
+)
+
+type params struct {
+	awsx.Connection
+	Instances []map[string]any `arg:"instances" doc:"The instances of ec2_instance_facts or ec2_remote_facts. An empty list gives no hosts."`
+	Filters   ec2x.Filters     `arg:"filters" doc:"Filters of DescribeInstances, to fetch the instances with. Only running ones are fetched unless a filter names a state. An empty dictionary fetches them all."`
+	Groups    []rule           `arg:"groups" doc:"Rules that put hosts in groups. An instance that matches no rule is left out. When omitted, every instance is a host."`
+	Hostnames []string         `arg:"hostnames" default:"public_dns_name,public_ip_address,private_dns_name,private_ip_address,ipv6_address" doc:"Fields to name a host by; the first that has a value counts. Besides those of the default, there are instance_id and tag:NAME."`
+	Addresses []string         `arg:"addresses" doc:"Fields to take ansible_host from, in the same way. When omitted, they are the addresses among hostnames, and then all the others."`
+}
+
+type result struct {
+	Groups map[string][]string `json:"groups" doc:"The names of each group's hosts. A group with none has an empty list."`
+	Hosts  []host              `json:"hosts" doc:"The hosts, sorted by name, for one add_host loop."`
+}
+
+var module = ansiblemod.Module[params, result]{
+	Name:    "ec2_inventory_groups",
+	Summary: "Sort instances into inventory groups",
+	Description: []string{
+		"Names hosts after their instances, and groups them by Auto Scaling group and by tags. Terminated instances are left out.",
+		"The same binary is a dynamic inventory. Put the options in a YAML file, name that file in " + configVariable + ", and give the binary to ansible -i.",
+	},
+	Notes: []string{"Give exactly one of instances and filters."},
+	Examples: `
+- name: Tell the new nodes from the current ones
+  ec2_inventory_groups:
+    filters:
+      tag:cluster: production
+    groups:
+      - name: current_nodes
+        scaling_groups: [compute 1]
+      - name: new_nodes
+        scaling_groups: [compute 2]
+      - name: masters
+        tags: {host-type: master}
+  register: found
+
+- name: Add them to the inventory
+  add_host:
+    name: "{{ item.name }}"
+    groups: "{{ item.groups }}"
+    ansible_host: "{{ item.ansible_host }}"
+  loop: "{{ found.hosts }}"
+`,
+	Permissions:    []string{"ec2:DescribeInstances"},
+	ForgivingLists: true,
+	Read:           read,
+}
+
+func main() {
+	if len(os.Args) < 2 || os.Args[1] != "--list" && os.Args[1] != "--host" {
+		module.Main()
+	}
+	output, err := inventory(context.Background(), os.Args[1:], os.Getenv(configVariable), os.Stderr)
+	if err == nil {
+		_, err = os.Stdout.Write(append(output, '\n'))
+	}
+	if err != nil {
+		fmt.Fprintf(os.Stderr, "%s: %v\n", module.Name, err)
+		os.Exit(1)
+	}
+}
+
+func read(ctx context.Context, p params) (*result, error) {
+	naming, err := newNaming(p.Hostnames, p.Addresses)
+	for i := range p.Groups {
+		err = errors.Join(err, p.Groups[i].prepare())
+	}
+	if (p.Instances == nil) == (p.Filters == nil) {
+		err = errors.Join(err, errors.New("give either instances or filters (filters: {} fetches every running instance)"))
+	}
+	if err != nil {
+		return nil, err
+	}
+	var hosts []host
+	if p.Instances != nil {
+		hosts, err = given(p.Instances)
+	} else {
+		hosts, err = fetch(ctx, p.Connection, p.Filters)
+	}
+	if err != nil {
+		return nil, err
+	}
+	r := &result{Groups: map[string][]string{}, Hosts: naming.apply(ctx, classify(hosts, p.Groups))}
+	for _, rule := range p.Groups {
+		r.Groups[rule.Name] = nil
+	}
+	for _, h := range r.Hosts {
+		for _, group := range h.Groups {
+			r.Groups[group] = append(r.Groups[group], h.Name)
+		}
+	}
+	return r, nil
+}

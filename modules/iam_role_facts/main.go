@@ -1,0 +1,143 @@
+// Command iam_role_facts lists IAM roles.
+package main
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/service/iam"
+	"github.com/aws/aws-sdk-go-v2/service/iam/types"
+
+	"github.com/ansiblego/ansible-go-aws/internal/awsx"
+	"github.com/ansiblego/ansible-go-aws/internal/iamx"
+	"github.com/ansiblego/ansible-go-aws/internal/query"
+	"github.com/ansiblego/ansible-go-aws/pkg/ansiblemod"
+)
+
+type params struct {
+	awsx.Connection
+	Name       *string `arg:"name" aliases:"role_name" doc:"Name of one role. An unknown or empty name matches nothing."`
+	PathPrefix *string `arg:"path_prefix" aliases:"path,prefix" doc:"Only roles at or below this path. A missing / is added at either end. An empty path matches nothing."`
+}
+
+type result struct {
+	Roles []role `json:"iam_roles" doc:"The roles that match."`
+}
+
+type role struct {
+	iamx.RoleView
+	InlinePolicies  []string               `json:"inline_policies" doc:"Names of the inline policies."`
+	ManagedPolicies []types.AttachedPolicy `json:"managed_policies" doc:"The attached policies."`
+	Profiles        []profile              `json:"instance_profiles" doc:"The instance profiles that hold the role."`
+}
+
+type profile struct {
+	types.InstanceProfile
+	Roles []iamx.RoleView `json:"roles" doc:"The role in the profile."`
+	Tags  any             `json:"tags,omitempty" doc:"The profile's tags, in the same form as the role's."`
+}
+
+var module = ansiblemod.Module[params, result]{
+	Name:        "iam_role_facts",
+	Summary:     "List IAM roles",
+	Description: []string{"Returns one role, those under a path, or all, each with its policies and instance profiles."},
+	Notes: []string{
+		"Under the name iam_role_facts, trust policies and tags have the form of Ansible 2.x. Under iam_role_info, they have today's.",
+		"AWS sends a role's tags, permissions boundary and last use only when it is looked up by name.",
+	},
+	Examples: `
+- name: Look at one role
+  iam_role_facts:
+    name: production-nodes
+  register: found
+
+- name: List the roles under a path
+  iam_role_facts:
+    path_prefix: /clusters/
+  register: found
+`,
+	Permissions:    []string{"iam:GetRole", "iam:ListRoles", "iam:ListRolePolicies", "iam:ListAttachedRolePolicies", "iam:ListInstanceProfilesForRole"},
+	Rules:          ansiblemod.Rules{MutuallyExclusive: [][]string{{"name", "path_prefix"}}},
+	ForgivingLists: true,
+	Read:           read,
+}
+
+func main() { module.Main() }
+
+func read(ctx context.Context, p params) (*result, error) {
+	if query.Blank(ctx, "name", p.Name) || query.Blank(ctx, "path_prefix", p.PathPrefix) {
+		return &result{}, nil
+	}
+	client, err := iamx.Connect(ctx, p.Connection)
+	if err != nil {
+		return nil, err
+	}
+	found, err := find(ctx, client, p)
+	if err != nil {
+		return nil, err
+	}
+	// Each role takes three calls at once.
+	roles := make([]*role, len(found))
+	err = ansiblemod.ForEach(ctx, len(found), awsx.Concurrency/3, func(ctx context.Context, i int) (err error) {
+		roles[i], err = describe(ctx, client, &found[i])
+		return awsx.Ignore(err, iamx.NotFound) // deleted since it was listed
+	})
+	r := &result{}
+	for _, described := range roles {
+		if described != nil {
+			r.Roles = append(r.Roles, *described)
+		}
+	}
+	return r, err
+}
+
+func find(ctx context.Context, client *iam.Client, p params) ([]types.Role, error) {
+	if p.Name != nil {
+		found, err := iamx.Role{Client: client, Name: strings.TrimSpace(*p.Name)}.Get(ctx)
+		if err != nil {
+			return nil, awsx.Ignore(err, iamx.NotFound)
+		}
+		return []types.Role{*found}, nil
+	}
+	path := "/"
+	if inner := strings.Trim(aws.ToString(p.PathPrefix), "/ "); inner != "" {
+		path += inner + "/"
+	}
+	pages := iam.NewListRolesPaginator(client, &iam.ListRolesInput{PathPrefix: &path, MaxItems: iamx.PageSize()})
+	found, err := awsx.All(ctx, pages, func(page *iam.ListRolesOutput) []types.Role { return page.Roles })
+	if err != nil {
+		return nil, fmt.Errorf("list the roles under %s: %w", path, err)
+	}
+	return found, nil
+}
+
+func describe(ctx context.Context, client *iam.Client, found *types.Role) (*role, error) {
+	var (
+		r        role
+		profiles []types.InstanceProfile
+		source   = iamx.Role{Client: client, Name: aws.ToString(found.RoleName)}
+		legacy   = query.Legacy(ctx)
+	)
+	err := awsx.Together(ctx,
+		iamx.Into(&r.InlinePolicies, source.InlinePolicies),
+		iamx.Into(&r.ManagedPolicies, source.AttachedPolicies),
+		iamx.Into(&profiles, source.Profiles))
+	if err != nil {
+		return nil, err
+	}
+	if r.RoleView, err = iamx.View(found, legacy); err != nil {
+		return nil, err
+	}
+	for _, p := range profiles {
+		shown := profile{p, make([]iamx.RoleView, len(p.Roles)), iamx.TagsView(p.Tags, legacy)}
+		for i := range p.Roles {
+			if shown.Roles[i], err = iamx.View(&p.Roles[i], legacy); err != nil {
+				return nil, err
+			}
+		}
+		r.Profiles = append(r.Profiles, shown)
+	}
+	return &r, nil
+}
