@@ -1,11 +1,15 @@
 """Fixtures for every test. `modules` and `ansible` reach moto through `proxy`; `aws.client(...)` goes around it."""
 
+import os
+import subprocess
+
 import pytest
 
 pytest.register_assert_rewrite("tests.harness")
 
+from tests.harness import ROOT  # noqa: E402
 from tests.harness.ansible import Ansible, switched, with_ansible  # noqa: E402
-from tests.harness.aws import emulator, environment, forget_caller_settings  # noqa: E402
+from tests.harness.aws import Emulator, emulator, environment, forget_caller_settings, strict_autoscaling  # noqa: E402
 from tests.harness.modules import Modules  # noqa: E402
 from tests.harness.proxy import serve  # noqa: E402
 from tests.harness.world import seed  # noqa: E402
@@ -37,6 +41,22 @@ def proxy(aws):
     """Records this test's AWS calls, and takes a hook to interfere with them."""
     with serve(aws.url) as running:
         yield running
+
+
+@pytest.fixture(scope="session")
+def fakeaws_binary(tmp_path_factory):
+    binary = tmp_path_factory.mktemp("fakeaws") / "fakeaws"
+    build = ["go", "build", "-trimpath", "-buildvcs=false", "-o", binary, "./tests/fakeaws"]
+    subprocess.run(build, cwd=ROOT, env=os.environ | {"CGO_ENABLED": "0"}, check=True)
+    return binary
+
+
+@pytest.fixture
+def strict(fakeaws_binary, aws, proxy):
+    """Has our strict fake answer this test's Auto Scaling calls in place of moto. `strict.client(...)` reads it."""
+    with strict_autoscaling(fakeaws_binary, aws) as url:
+        proxy.upstream = url
+        yield Emulator(url)
 
 
 @pytest.fixture

@@ -80,3 +80,14 @@ def emulator(log: Path) -> Iterator[Emulator]:
         if not url:
             raise RuntimeError(f"moto did not start:\n{log.read_text()}")
         yield Emulator(url)
+
+
+@contextmanager
+def strict_autoscaling(binary: Path, moto: Emulator) -> Iterator[str]:
+    """Runs tests/fakeaws, which answers Auto Scaling calls and passes the others to moto, and yields its URL."""
+    with subprocess.Popen([binary, "-moto", moto.url, "-boot", "100ms"], stdout=subprocess.PIPE, text=True) as process:
+        try:
+            assert process.stdout is not None
+            yield process.stdout.readline().strip()
+        finally:
+            process.terminate()
