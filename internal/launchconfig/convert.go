@@ -10,9 +10,6 @@ import (
 	astypes "github.com/aws/aws-sdk-go-v2/service/autoscaling/types"
 	"github.com/aws/aws-sdk-go-v2/service/ec2"
 	ec2types "github.com/aws/aws-sdk-go-v2/service/ec2/types"
-
-	"github.com/ansiblego/ansible-go-aws/internal/awsx"
-	"github.com/ansiblego/ansible-go-aws/pkg/ansiblemod"
 )
 
 // Configuration is a launch configuration of either kind.
@@ -43,20 +40,6 @@ func (t *Template) Read(ctx context.Context, cfg aws.Config) (*Configuration, er
 		c.LaunchConfigurationARN = new(creator.String())
 	}
 	return &Configuration{c, spec}, nil
-}
-
-// IsTemplateMissing reports whether EC2 answered that there is no such launch template.
-func IsTemplateMissing(err error) bool {
-	return awsx.IsCode(err, "InvalidLaunchTemplateId.NotFound", "InvalidLaunchTemplateName.NotFoundException")
-}
-
-// WarnInvalid passes on what EC2 found wrong with a template that it stored all the same.
-func WarnInvalid(ctx context.Context, warning *ec2types.ValidationWarning) {
-	if warning != nil {
-		for _, problem := range warning.Errors {
-			ansiblemod.Warnf(ctx, "EC2 stored the launch template, but warns (%s): %s", aws.ToString(problem.Code), aws.ToString(problem.Message))
-		}
-	}
 }
 
 // TemplateData returns the template that launches what c launches. ClassicLink has no counterpart.

@@ -57,11 +57,7 @@ func (t task) planAbsent(ctx context.Context) (*ansiblemod.Plan[result], error) 
 	}
 	if template := found.Template; template != nil {
 		plan.Add(func(ctx context.Context) error {
-			_, err := ec2.NewFromConfig(t.cfg).DeleteLaunchTemplate(ctx, &ec2.DeleteLaunchTemplateInput{LaunchTemplateId: template.LaunchTemplateId})
-			if launchconfig.IsTemplateMissing(err) {
-				return nil
-			}
-			return err
+			return launchconfig.DeleteTemplate(ctx, ec2.NewFromConfig(t.cfg), template.LaunchTemplateId)
 		}, "delete launch template %s", aws.ToString(template.LaunchTemplateName))
 	}
 	plan.Await(t.awaitGone, "wait for launch configuration %s to go", t.Name)
