@@ -1,0 +1,37 @@
+---
+# Deletes what `-e destroy=NAME` names: the cluster (demo), a node group (demo.web) or one group (demo.web.2).
+# The confirmation is also the scope, so leaving it out or mistyping it can never delete more.
+- name: Destroy node groups
+  hosts: localhost
+  gather_facts: false
+  become: false
+  tasks:
+    - import_tasks: tasks/survey.yml
+
+    - name: Require the name of what is to be destroyed
+      assert:
+        quiet: true
+        that: destroy | default('') | string is match(settings.name ~ '([.][a-z0-9_-]+([.][0-9]+)?)?$')
+        fail_msg: >-
+          Say what to destroy: -e destroy={{ settings.name }} for the whole cluster,
+          or {{ settings.name }}.NODE_GROUP, or {{ settings.name }}.NODE_GROUP.SERIAL.
+
+    - import_tasks: tasks/delete.yml
+      vars:
+        doomed: "{{ destroy | regex_escape }}([.]|$)"
+
+    - name: Find the cluster's IAM roles
+      iam_role_facts:
+        region: "{{ settings.region }}"
+        path_prefix: "{{ settings.role_path }}"
+      register: found_roles
+
+    - name: Delete the IAM roles and their instance profiles
+      iam_role:
+        region: "{{ settings.region }}"
+        name: "{{ item }}"
+        state: absent
+        delete_instance_profile: true
+      loop: >-
+        {{ found_roles.iam_roles | selectattr('path', 'eq', settings.role_path) | map(attribute='role_name')
+           | select('match', destroy | regex_escape ~ '[.]') | list }}

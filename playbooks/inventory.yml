@@ -1,0 +1,10 @@
+---
+# Changes nothing. Puts the running nodes into inventory groups, for the plays that follow it.
+- name: List the nodes
+  hosts: localhost
+  gather_facts: false
+  become: false
+  tasks:
+    - import_tasks: tasks/survey.yml
+    - import_tasks: tasks/generations.yml
+    - import_tasks: tasks/inventory.yml

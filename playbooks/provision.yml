@@ -1,0 +1,21 @@
+---
+# Creates what is missing and applies sizes, tags and policies. It never replaces a node: upgrade.yml does.
+- name: Provision the node groups
+  hosts: localhost
+  gather_facts: false
+  become: false
+  tasks:
+    - import_tasks: tasks/survey.yml
+    - import_tasks: tasks/generations.yml
+
+    - name: Refuse to choose between two generations
+      assert:
+        quiet: true
+        that: not upgrading
+        fail_msg: >-
+          An upgrade is under way ({{ declared | join(', ') }}). Resume it with upgrade.yml,
+          and end it with retire.yml or rollback.yml.
+
+    - import_tasks: tasks/build.yml
+      vars:
+        generation: "{{ current_serial }}"
