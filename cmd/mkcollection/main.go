@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"syscall"
 
 	"github.com/ansiblego/ansible-go-aws/internal/catalog"
 	"github.com/ansiblego/ansible-go-aws/internal/collection"
@@ -40,24 +41,22 @@ func run(platforms []collection.Platform, args []string) error {
 		return err
 	}
 	release := collection.Release{Source: os.DirFS("."), Modules: modules}
-	write := func(build func([]collection.Platform) (collection.Tree, error), dir string) error {
-		tree, err := build(platforms)
-		if err != nil {
-			return err
-		}
-		return tree.Sync(dir)
-	}
 
 	switch verb {
 	case "collection":
-		return write(release.Collection, filepath.Join(destination, catalog.CollectionPath))
-	case "dist":
-		return write(release.Packages, destination)
-	case "install":
-		if err := write(release.Installation, filepath.Join(destination, installDir)); err != nil {
+		tree, err := release.Collection(platforms)
+		if err != nil {
 			return err
 		}
-		return linkCommands(destination)
+		return tree.Sync(filepath.Join(destination, catalog.CollectionPath))
+	case "dist":
+		tree, err := release.Packages(platforms)
+		if err != nil {
+			return err
+		}
+		return tree.Write(destination)
+	case "install":
+		return install(release, platforms, destination)
 	case "docs":
 		return release.Reference().Sync(destination)
 	case "docs-check":
@@ -66,17 +65,22 @@ func run(platforms []collection.Platform, args []string) error {
 	return fmt.Errorf("unknown verb %q", verb)
 }
 
-const installDir = "lib/ansible-go-aws"
-
-// linkCommands puts the two programs that people run, the command and the dynamic inventory, in PREFIX/bin.
-func linkCommands(prefix string) error {
-	for _, name := range []string{"ansible-go-aws", "ec2_inventory_groups"} {
-		link := collection.File{Link: filepath.Join("..", installDir, "bin", name)}
-		if err := link.Write(filepath.Join(prefix, "bin", name)); err != nil {
-			return err
-		}
+// install also links the two programs that people run, the command and the dynamic inventory, into PREFIX/bin.
+func install(release collection.Release, platforms []collection.Platform, prefix string) error {
+	const home = "lib/ansible-go-aws"
+	syscall.Umask(0o022) // root installs for everyone
+	tree, err := release.Installation(platforms)
+	if err != nil {
+		return err
 	}
-	return nil
+	if err := tree.Sync(filepath.Join(prefix, home)); err != nil {
+		return err
+	}
+	links := collection.Tree{}
+	for _, name := range []string{"bin/ansible-go-aws", "bin/ec2_inventory_groups"} {
+		links[name] = collection.File{Link: filepath.Join("..", home, name)}
+	}
+	return links.Write(prefix)
 }
 
 func checkReference(release collection.Release, dir string) error {

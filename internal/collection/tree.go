@@ -129,7 +129,7 @@ func (t Tree) Sync(dir string) error {
 		return err
 	}
 	for _, name := range outdated {
-		if err := t[name].Write(filepath.Join(dir, name)); err != nil {
+		if err := t[name].write(filepath.Join(dir, name)); err != nil {
 			return err
 		}
 	}
@@ -141,8 +141,18 @@ func (t Tree) Sync(dir string) error {
 	return nil
 }
 
-// Write puts the file at target in one step, in place of whatever file or link is there.
-func (f File) Write(target string) error {
+// Write puts the tree's files in dir, beside whatever else is there.
+func (t Tree) Write(dir string) error {
+	for name, file := range t {
+		if err := file.write(filepath.Join(dir, name)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// write puts the file at target in one step, in place of whatever file or link is there.
+func (f File) write(target string) error {
 	if err := os.MkdirAll(filepath.Dir(target), 0o755); err != nil {
 		return err
 	}

@@ -7,7 +7,7 @@ results to that method, which differs between Ansible releases.
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from ansible.errors import AnsibleError
 from ansible.executor import module_common
@@ -17,7 +17,8 @@ from . import catalog, process
 from .defaults import missed_group_defaults
 from .launcher import NEEDS, SHEBANG, Launcher
 
-Values = dict[str, Any]
+if TYPE_CHECKING:  # Ansible 2.9 is often on a Python too old to evaluate this
+    Values = dict[str, Any]
 
 
 class BinaryAction(ActionBase):
@@ -53,21 +54,21 @@ class BinaryAction(ActionBase):
         detached = bool(self._task.async_val)
         environment = self._task_environment()
 
-        def deliver(make_script: Callable[[str], bytes], wrap_async: bool = False) -> Values:
+        def deliver(make_script: Callable[[str], bytes], sent: Values, wrap_async: bool = False) -> Values:
             self._make_script = make_script
-            result = self._execute_module(module_args=dict(options), task_vars=task_vars, wrap_async=wrap_async)
+            result = self._execute_module(module_args=dict(sent), task_vars=task_vars, wrap_async=wrap_async)
             if not wrap_async:
                 self._remove_tmp_path(self._connection._shell.tmpdir)
             return dict(result)
 
         def run_module() -> Values:
-            return deliver(lambda arguments: launcher.run(arguments, environment, detached), wrap_async=detached)
+            return deliver(lambda arguments: launcher.run(arguments, environment, detached), options, detached)
 
         # Once the host has the binary one script does it all. An async job cannot ask for it, so look first.
-        result = deliver(lambda _: launcher.locate()) if detached else run_module()
+        result = deliver(lambda _: launcher.locate(), {}) if detached else run_module()
         if NEEDS in result:
             staged = self._stage(catalog.require_binary(self._module.name, result[NEEDS]))
-            result = deliver(lambda _: launcher.install(staged))
+            result = deliver(lambda _: launcher.install(staged), {})
         elif not detached:
             return result
         return result if result.get("failed") else run_module()

@@ -62,5 +62,7 @@ def checksums(name: str) -> dict[str, str]:
         listing = os.path.join(_BIN, platform, "SHA256SUMS")
         if os.path.isfile(listing):
             with open(listing, encoding="utf-8") as file:
-                found.update({platform: digest for digest, listed in map(str.split, file) if listed == name})
+                for digest, listed in map(str.split, file):
+                    if listed == name:
+                        found[platform] = digest
     return found

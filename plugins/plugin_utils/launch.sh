@@ -75,29 +75,29 @@ install_from() {
     done
 }
 
-start() {
-    arguments | { environment && exec "$binary" -; } &
-    pid=$!
-    trap 'kill -TERM "$pid" 2>/dev/null' HUP INT TERM
+run() {
+    arguments | { environment && exec "$binary" -; }
 }
 
-# Without a terminal no signal says that Ansible has gone; a write that fails does.
-watch_controller() {
-    [ -t 2 ] && return
-    (
-        trap '' PIPE
-        while sleep 1 2>/dev/null && echo >&2; do :; done
-        kill -TERM "$pid"
-    ) >/dev/null &
-    watcher=$!
+# Over SSH without a terminal, or under sudo, no signal says that Ansible has gone. A write that fails
+# does, so this sends an empty line each second, and holds the result back until it has stopped.
+run_while_wanted() {
+    exec 3>&1
+    result=$(
+        arguments | { environment && exec "$binary" - 3>&-; } &
+        running=$!
+        (
+            trap '' PIPE
+            while sleep 1 3>&- && echo >&3; do :; done
+            kill "$running"
+        ) >/dev/null 2>&1 &
+        watcher=$!
+        wait "$running"
+        status=$?
+        kill "$watcher" 2>/dev/null
+        exit "$status"
+    )
+    status=$?
+    printf '%s\n' "$result"
+    exit "$status"
 }
-
-finish() {
-    until wait "$pid"; do
-        kill -0 "$pid" 2>/dev/null || break
-    done
-    [ -z "$watcher" ] || kill "$watcher" 2>/dev/null
-    exit 0
-}
-
-watcher=

@@ -23,7 +23,9 @@ _SUCCEED = "echo '{}'"
 class Launcher:
     def __init__(self, module: str, remote_tmp: str, in_place: str) -> None:
         """in_place is the binary's path when the target is the controller, and otherwise empty."""
-        cases = "".join(f"{quote(platform)}) checksum={digest} ;; " for platform, digest in catalog.checksums(module).items())
+        cases = "".join(
+            f"{quote(platform)}) checksum={digest} ;; " for platform, digest in catalog.checksums(module).items()
+        )
         self._head = [
             SHEBANG,
             _LIBRARY,
@@ -47,7 +49,7 @@ class Launcher:
         return self._script(
             f"arguments() {{ printf %s {quote(arguments)}; }}",
             f"environment() {{ {exports}:; }}",
-            "locate; start; finish" if detached else "locate; start; watch_controller; finish",
+            "locate; run" if detached else "locate; run_while_wanted",
         )
 
     def _script(self, *lines: str) -> bytes:
@@ -56,5 +58,6 @@ class Launcher:
 
 def _expandable(path: str) -> str:
     """Quote a path but for a leading ~ and variables, which Ansible also expands in remote_tmp."""
-    home, rest = re.sub(r"^(~[\w.-]*/?)?", r"\1\0", path, count=1).split("\0")
-    return home + '"' + re.sub(r'(["`\\])', r"\\\1", rest) + '"'
+    home, slash, rest = path.partition("/") if path.startswith("~") else ("", "", path)
+    escaped = re.sub(r'(["`\\])', r"\\\1", rest)
+    return f'{home}{slash}"{escaped}"' if rest else home

@@ -1,0 +1,117 @@
+package main
+
+import (
+	"errors"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+)
+
+const ours = installation("/opt/go aws/collections")
+
+// inProject moves to a fresh directory that is also the home, with none of the caller's settings.
+func inProject(t *testing.T, files, env map[string]string) string {
+	t.Helper()
+	dir := t.TempDir()
+	t.Chdir(dir)
+	t.Setenv("HOME", dir)
+	for _, name := range []string{"ANSIBLE_CONFIG", "ANSIBLE_HOME", "ANSIBLE_BECOME_PLUGINS", "ANSIBLE_VARS_PLUGINS", "PYTHONPATH"} {
+		t.Setenv(name, strings.ReplaceAll(env[name], "DIR", dir))
+	}
+	write := func(name, text string) {
+		if err := errors.Join(os.MkdirAll(filepath.Dir(name), 0o700), os.WriteFile(name, []byte(text), 0o600)); err != nil {
+			t.Fatal(err)
+		}
+	}
+	write(".ansible.cfg", "")
+	for name, text := range files {
+		write(name, text)
+	}
+	return dir
+}
+
+func TestShellSettings(t *testing.T) {
+	type pairs = map[string]string
+	for name, c := range map[string]struct {
+		files, env pairs
+		want       string
+	}{
+		"defaults": {want: "VARS_PLUGINS='~/.ansible/plugins/vars:/usr/share/ansible/plugins/vars:SWITCH'"},
+		"another home": {
+			env:  pairs{"ANSIBLE_HOME": "/srv/a"},
+			want: "BECOME_PLUGINS='/srv/a/plugins/become:/usr/share/ansible/plugins/become:SWITCH'",
+		},
+		"relative to the file": {
+			files: pairs{"etc/ansible.cfg": "[defaults]\r\nVars_Plugins: mine:~/b:/c ; why\r\n[other]\r\nvars_plugins = no\r\n"},
+			env:   pairs{"ANSIBLE_CONFIG": "~/etc"},
+			want:  "VARS_PLUGINS='DIR/etc/mine:~/b:/c:SWITCH'",
+		},
+		"the project before the home": {
+			files: pairs{"ansible.cfg": "[defaults]\n#vars_plugins=/no\nvars_plugins=/a", ".ansible.cfg": "[defaults]\nvars_plugins=/b"},
+			want:  "VARS_PLUGINS='/a:SWITCH'",
+		},
+		"a variable before the file": {
+			files: pairs{"ansible.cfg": "[defaults]\nvars_plugins=/a"},
+			env:   pairs{"ANSIBLE_VARS_PLUGINS": "/it's"},
+			want:  `VARS_PLUGINS='/it'\''s:SWITCH'`,
+		},
+		"another installation's switch goes": {
+			env:  pairs{"ANSIBLE_VARS_PLUGINS": "/old/collections/" + switchPath + ":/a"},
+			want: "VARS_PLUGINS='/a:SWITCH'",
+		},
+		"and so do its collections": {
+			files: pairs{"old/bin/ansible-go-aws": ""},
+			env:   pairs{"PYTHONPATH": "DIR/old/build/collections:/lib/collections"},
+			want:  "PYTHONPATH='/lib/collections:/opt/go aws/collections'",
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			dir := inProject(t, c.files, c.env)
+			got, err := ours.shellSettings()
+			want := strings.NewReplacer("DIR", dir, "SWITCH", ours.switchDir()).Replace(c.want)
+			if err != nil || !strings.Contains(got, want+"\n") {
+				t.Errorf("got %q, %v; want a line ending in %q", got, err, want)
+			}
+		})
+	}
+}
+
+func TestAWorldWritableDirectoryIsNotTrusted(t *testing.T) {
+	dir := inProject(t, map[string]string{"ansible.cfg": "[defaults]\nvars_plugins=/planted"}, nil)
+	if err := os.Chmod(dir, 0o777); err != nil {
+		t.Fatal(err)
+	}
+	if got, err := ours.shellSettings(); err != nil || strings.Contains(got, "planted") {
+		t.Errorf("got %q, %v", got, err)
+	}
+}
+
+func TestCfgSettingsLeaveGalaxyItsFirstDirectory(t *testing.T) {
+	inProject(t, map[string]string{"ansible.cfg": "[defaults]\ncollections_paths = ./vendor"}, nil)
+	got, err := ours.cfgSettings()
+	if want := "collections_path = ./vendor:/opt/go aws/collections\n"; err != nil || !strings.HasSuffix(got, want) {
+		t.Errorf("got %q, %v; want it to end in %q", got, err, want)
+	}
+}
+
+func TestAPathThatAnsibleWouldSplitIsRefused(t *testing.T) {
+	if got, err := installation("/opt/a:b/collections").shellSettings(); err == nil {
+		t.Errorf("got %q", got)
+	}
+}
+
+func TestCommandLine(t *testing.T) {
+	for args, want := range map[string]string{"": "Usage:", "help": "Usage:", "status -h": "Usage:", "version": "ansible-go-aws 0."} {
+		var out strings.Builder
+		if err := run(strings.Fields(args), &out); err != nil || !strings.Contains(out.String(), want) {
+			t.Errorf("%q printed %q, %v", args, out.String(), err)
+		}
+	}
+	for _, args := range []string{"enable", "env --ini", "status a b"} {
+		if err := run(strings.Fields(args), io.Discard); !errors.Is(err, errUsage) {
+			t.Errorf("%q gave %v", args, err)
+		}
+	}
+}
