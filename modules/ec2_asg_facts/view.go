@@ -11,13 +11,15 @@ import (
 type group struct {
 	*types.AutoScalingGroup
 	Tags             []types.TagDescription `json:"tags" doc:"The group's tags, as a list."`
+	Instances        []instance             `json:"instances" doc:"The group's instances."`
+	EnabledMetrics   []metric               `json:"enabled_metrics" doc:"The metrics that are collected."`
 	TargetGroupARNs  []string               `json:"target_group_arns" doc:"ARNs of the attached target groups."`
 	TargetGroupNames []string               `json:"target_group_names" doc:"Names of the attached target groups."`
 	LaunchConfigName *string                `json:"launch_config_name,omitempty" doc:"The same as launch_configuration_name."`
 	LifecycleHooks   []types.LifecycleHook  `json:"lifecycle_hooks,omitempty" returned:"unless AWS denies the look-up" doc:"The group's lifecycle hooks."`
 
 	MixedInstancesPolicyFull *types.MixedInstancesPolicy `json:"mixed_instances_policy_full,omitempty" doc:"The same as mixed_instances_policy."`
-	MetricsCollection        []metric                    `json:"metrics_collection" doc:"The same as enabled_metrics, with each key in CamelCase too."`
+	MetricsCollection        []metric                    `json:"metrics_collection" doc:"The same as enabled_metrics."`
 	InstanceIDs              []string                    `json:"instance_ids" doc:"Ids of the instances, sorted."`
 	InstanceDetails          []details                   `json:"instance_details" doc:"The instances, sorted by id."`
 	InstanceFacts            map[string]facts            `json:"instance_facts" doc:"Each instance's health_status, lifecycle_state, and launch_config_name or launch_template, by id."`
@@ -36,17 +38,21 @@ type metric struct {
 	CamelGranularity *string `json:"Granularity" doc:"The same as granularity."`
 }
 
-type details struct {
+type instance struct {
 	*types.Instance
-	HealthStatus string  `json:"health_status" doc:"HEALTHY or UNHEALTHY."`
-	GroupName    *string `json:"auto_scaling_group_name" doc:"Name of the group."`
+	GroupName *string `json:"auto_scaling_group_name" doc:"Name of the group."`
+}
+
+type details struct {
+	instance
+	HealthStatus string `json:"health_status" doc:"HEALTHY or UNHEALTHY."`
 }
 
 type facts struct {
 	HealthStatus     *string
 	LifecycleState   types.LifecycleState
 	LaunchConfigName *string
-	LaunchTemplate   *types.LaunchTemplateSpecification
+	LaunchTemplate   map[string]*string // in CamelCase, as ec2_asg has it
 }
 
 func view(g *types.AutoScalingGroup, hooks []types.LifecycleHook) group {
@@ -60,8 +66,9 @@ func view(g *types.AutoScalingGroup, hooks []types.LifecycleHook) group {
 		v.TargetGroupNames = append(v.TargetGroupNames, name)
 	}
 	for _, m := range g.EnabledMetrics {
-		v.MetricsCollection = append(v.MetricsCollection, metric{m, m.Metric, m.Granularity})
+		v.EnabledMetrics = append(v.EnabledMetrics, metric{m, m.Metric, m.Granularity})
 	}
+	v.MetricsCollection = v.EnabledMetrics
 	for i := range g.Instances {
 		v.add(&g.Instances[i])
 	}
@@ -73,8 +80,13 @@ func view(g *types.AutoScalingGroup, hooks []types.LifecycleHook) group {
 func (g *group) add(i *types.Instance) {
 	id, health := aws.ToString(i.InstanceId), strings.ToUpper(aws.ToString(i.HealthStatus))
 	g.InstanceIDs = append(g.InstanceIDs, id)
-	g.InstanceDetails = append(g.InstanceDetails, details{i, health, g.AutoScalingGroupName})
-	g.InstanceFacts[id] = facts{i.HealthStatus, i.LifecycleState, i.LaunchConfigurationName, i.LaunchTemplate}
+	g.InstanceDetails = append(g.InstanceDetails, details{instance{i, g.AutoScalingGroupName}, health})
+	g.Instances = append(g.Instances, instance{i, g.AutoScalingGroupName})
+	f := facts{HealthStatus: i.HealthStatus, LifecycleState: i.LifecycleState, LaunchConfigName: i.LaunchConfigurationName}
+	if t := i.LaunchTemplate; t != nil {
+		f.LaunchTemplate = map[string]*string{"LaunchTemplateId": t.LaunchTemplateId, "LaunchTemplateName": t.LaunchTemplateName, "Version": t.Version}
+	}
+	g.InstanceFacts[id] = f
 
 	healthy, inService := health == "HEALTHY", i.LifecycleState == types.LifecycleStateInService
 	count := func(total *int, applies bool) {

@@ -44,16 +44,20 @@ const defaultSessionDuration = 3600
 
 // find returns nil when there is no such role.
 func (r *planner) find(ctx context.Context, more ...func(context.Context) error) (*state, error) {
+	role, err := r.Get(ctx)
+	if err != nil {
+		return nil, awsx.Ignore(err, iamx.NotFound)
+	}
 	var (
-		role     *types.Role
 		attached []types.AttachedPolicy
 		profiles []types.InstanceProfile
 	)
-	more = append(more, iamx.Into(&role, r.Get), iamx.Into(&attached, r.AttachedPolicies))
+	more = append(more, iamx.Into(&attached, r.AttachedPolicies))
 	if r.params.CreateProfile || r.params.State == "absent" {
 		more = append(more, iamx.Into(&profiles, r.Profiles))
 	}
-	if err := awsx.Together(ctx, more...); err != nil {
+	// A role that one call has shown and the next does not is new, or was just deleted.
+	if err := wait.While(ctx, iamx.NameLag, iamx.IsNotFound, func(ctx context.Context) error { return awsx.Together(ctx, more...) }); err != nil {
 		return nil, awsx.Ignore(err, iamx.NotFound)
 	}
 	trust, err := iamx.Trust(role)
