@@ -40,6 +40,8 @@ type Cloud struct {
 	// is InService, Warm until its balancers call it healthy, and Drain until a
 	// terminated one is gone.
 	LaunchDelay, Boot, Warm, Drain time.Duration
+	// ReadLag is how long after a write DescribeAutoScalingGroups still shows the groups as they were.
+	ReadLag time.Duration
 	// RollsBack makes a failed instance refresh roll back.
 	RollsBack bool
 	// ProfileVisible is when EC2 first sees the instance profile of launch templates.
@@ -57,6 +59,9 @@ type Cloud struct {
 
 	lock    sync.Mutex
 	counter int
+	// stale are the groups as they were before the writes that do not show until fresh.
+	stale []types.AutoScalingGroup
+	fresh time.Time
 }
 
 // Call is one attempt at an operation.
@@ -118,6 +123,9 @@ func (c *Cloud) invoke(name string, input any) (any, error) {
 		}
 	}
 	c.Calls = append(c.Calls, call)
+	if call.Writes() && c.ReadLag > 0 {
+		c.stale, c.fresh = c.visibleGroups(), call.At.Add(c.ReadLag)
+	}
 	results := method.Call([]reflect.Value{reflect.ValueOf(input)})
 	if call.Writes() {
 		c.Advance()

@@ -121,9 +121,8 @@ func (c *Cloud) DescribeAutoScalingGroups(in *as.DescribeAutoScalingGroupsInput)
 		return nil, err
 	}
 	var groups []types.AutoScalingGroup
-	for _, name := range slices.Sorted(maps.Keys(c.Groups)) {
-		g := c.Groups[name]
-		matches := len(in.AutoScalingGroupNames) == 0 || slices.Contains(in.AutoScalingGroupNames, name)
+	for _, g := range c.visibleGroups() {
+		matches := len(in.AutoScalingGroupNames) == 0 || slices.Contains(in.AutoScalingGroupNames, *g.AutoScalingGroupName)
 		for _, filter := range in.Filters {
 			key, known := strings.CutPrefix(*filter.Name, "tag:")
 			if err := atMost(5, "filter values", filter.Values); err != nil || !known {
@@ -132,11 +131,21 @@ func (c *Cloud) DescribeAutoScalingGroups(in *as.DescribeAutoScalingGroupsInput)
 			matches = matches && slices.ContainsFunc(g.Tags, func(t types.TagDescription) bool { return *t.Key == key && slices.Contains(filter.Values, *t.Value) })
 		}
 		if matches {
-			groups = append(groups, g.snapshot())
+			groups = append(groups, g)
 		}
 	}
 	groups, next, err := page(groups, in.NextToken, in.MaxRecords, 50)
 	return &as.DescribeAutoScalingGroupsOutput{AutoScalingGroups: groups, NextToken: next}, err
+}
+
+func (c *Cloud) visibleGroups() (groups []types.AutoScalingGroup) {
+	if time.Now().Before(c.fresh) {
+		return c.stale
+	}
+	for _, name := range slices.Sorted(maps.Keys(c.Groups)) {
+		groups = append(groups, c.Groups[name].snapshot())
+	}
+	return groups
 }
 
 // snapshot copies the group, with its sets in reverse since AWS promises no order.

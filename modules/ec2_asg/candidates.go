@@ -43,9 +43,12 @@ func (c *change) newRollout(ctx context.Context, unfinished *marker) (*rollout, 
 	}
 	r := &rollout{change: c, arrival: map[string]int{}, candidates: map[string]bool{}, gone: map[string]bool{}, warmed: map[string]bool{}}
 	r.marker = marker{low: c.want.sizes().desired, healthy: -1}
+	r.before = c.have.sizes()
+	r.before.desired -= c.freedCapacity()
+	r.before.min = min(r.before.min, r.before.desired)
 	var launched []string
 	if unfinished != nil {
-		r.marker, r.resumed = *unfinished, true
+		r.marker, r.before, r.resumed = *unfinished, unfinished.sizes, true
 		var err error
 		if launched, err = c.activities.launchedAfter(ctx, unfinished.since); err != nil {
 			return nil, fmt.Errorf("resume the replacement in group %q: %w", c.Name, err)

@@ -26,7 +26,8 @@ type rollout struct {
 	marker
 	saved   marker
 	resumed bool
-	// initial are the sizes at the first look.
+	// before are the sizes without the task's options, and initial those at the first look.
+	before  sizes
 	initial *sizes
 	// arrival numbers the instances launched during the rollout, and is 0 for the others.
 	arrival                  map[string]int
@@ -39,12 +40,11 @@ type rollout struct {
 var errStale = errors.New("AWS still lists a terminated instance as running")
 
 func (r *rollout) plan() {
-	switch {
-	case r.replaced != nil:
-		r.add(r.run, "replace instances %s of", listed(r.replaced))
-	default:
+	if r.replaced == nil {
 		r.add(r.run, "finish the interrupted replacement in")
+		return
 	}
+	r.add(r.run, "replace instances %s of", listed(r.replaced))
 }
 
 func (r *rollout) run(ctx context.Context) error {
@@ -58,6 +58,9 @@ func (r *rollout) run(ctx context.Context) error {
 	if r.saved == (marker{}) && !r.resumed && err != nil && !awsx.IsUncertain(err) {
 		return err // nothing has changed
 	}
+	if err != nil {
+		r.forgoGrowth()
+	}
 	if unsettled := r.settle(context.WithoutCancel(ctx)); unsettled != nil {
 		err = errors.Join(err, fmt.Errorf("the sizes could not be returned to %v, so run the task again: %w", r.sizes, unsettled))
 	} else if err != nil {
@@ -69,6 +72,15 @@ func (r *rollout) run(ctx context.Context) error {
 		return fmt.Errorf("stopped after %d of %d: %w. It still launches from %s", len(done), len(r.replaced), err, describeSource(r.want))
 	}
 	return nil
+}
+
+// forgoGrowth is for a task that also grows the group, and whose first batch
+// failed: the added room would fill with bad instances for good.
+func (r *rollout) forgoGrowth() {
+	if peak := r.desired + r.surge; len(r.gone) == 0 && r.sizes == r.want.sizes() && r.desired > r.before.desired {
+		r.sizes = r.before
+		r.allow(peak)
+	}
 }
 
 func describeSource(g *group) string {

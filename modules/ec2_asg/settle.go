@@ -33,7 +33,7 @@ type cleanup struct {
 
 func (r *rollout) settle(ctx context.Context) error {
 	c, failures := cleanup{rollout: r}, 0
-	err := wait.Until(ctx, settleTimeout, func(ctx context.Context) (string, error) {
+	return wait.Until(ctx, settleTimeout, func(ctx context.Context) (string, error) {
 		pending, err := c.round(ctx)
 		if err != nil && !errors.Is(err, errStale) {
 			if failures++; failures > settleErrors || errors.Is(err, errGone) {
@@ -45,7 +45,6 @@ func (r *rollout) settle(ctx context.Context) error {
 		}
 		return pending, nil
 	})
-	return err
 }
 
 func (c *cleanup) round(ctx context.Context) (pending string, err error) {
@@ -82,7 +81,7 @@ func (c *cleanup) round(ctx context.Context) (pending string, err error) {
 // termination policy, which by default takes a good old instance first.
 func (c *cleanup) shield(ctx context.Context, f *fleet, victims []types.Instance) error {
 	if f.capacity()-capacity(victims, counts) > f.desired {
-		return nil // the task shrinks the group further, and the choice is the policy's
+		return c.save(ctx) // the task shrinks the group further, and the choice is the policy's
 	}
 	doomed := collect(victims, instanceID)
 	var exposed []string
@@ -96,10 +95,9 @@ func (c *cleanup) shield(ctx context.Context, f *fleet, victims []types.Instance
 			guard = guardedSome
 		}
 	}
-	if exposed == nil {
-		return nil
+	if exposed != nil {
+		c.guard = guard
 	}
-	c.guard = guard
 	if err := c.save(ctx); err != nil {
 		return err
 	}
