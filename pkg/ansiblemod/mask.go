@@ -31,8 +31,10 @@ func newMasker(noLog, concealed []string) masker {
 	}
 	for _, secret := range slices.Concat(noLog, concealed) {
 		if trimmed := strings.TrimSpace(secret); len(trimmed) >= minConcealed {
-			quoted := strconv.Quote(trimmed)
-			for _, form := range []string{secret, trimmed, quoted[1 : len(quoted)-1], base64.StdEncoding.EncodeToString([]byte(secret))} {
+			inside := func(quoted string) string { return quoted[1 : len(quoted)-1] }
+			for _, form := range []string{
+				secret, trimmed, inside(strconv.Quote(trimmed)), inside(pyval.Repr(trimmed)), base64.StdEncoding.EncodeToString([]byte(secret)),
+			} {
 				secrets[form] = true
 			}
 		}

@@ -195,7 +195,7 @@ func (t *task) report(value any, err error) []byte {
 		if detail, ok := errors.AsType[FieldsError](err); ok {
 			maps.Copy(envelope, detail.ResultFields())
 		}
-		envelope["failed"], envelope["msg"] = true, failureMessage(err, t.done)
+		envelope["failed"], envelope["msg"] = true, failureMessage(mask.text(err.Error()), t.done)
 	}
 
 	own := mask.marshal(value)
@@ -225,9 +225,10 @@ func declares(value any, key string, own []byte) bool {
 	return possible && gjson.GetBytes(own, gjson.Escape(key)).Exists()
 }
 
-func failureMessage(err error, done []string) string {
+// failureMessage takes text that is already masked, since a secret could not be found once its lines are joined.
+func failureMessage(text string, done []string) string {
 	const shown = 10
-	msg := strings.ReplaceAll(err.Error(), "\n", "; ")
+	msg := strings.ReplaceAll(text, "\n", "; ")
 	if len(done) > shown {
 		done = append([]string{fmt.Sprintf("%d earlier changes (see steps)", len(done)-shown)}, done[len(done)-shown:]...)
 	}

@@ -33,14 +33,18 @@ func ParseJSON(text string) (any, error) {
 	if !gjson.Valid(strict) {
 		return nil, errors.New("not valid JSON")
 	}
-	return fromJSON(gjson.Parse(text)), nil
+	return fromJSON(gjson.Parse(strict)), nil
 }
 
-// screen enforces the limits, and returns text with Python's extra words
-// blanked out so that a strict validator can judge the rest.
+// notANumber stands for NaN: it is valid JSON, but nobody's way to write zero.
+const notANumber = "0e999999"
+
+var extraWords = [...][2]string{{"Infinity", "1e999"}, {"-Infinity", "-1e999"}, {"NaN", notANumber}}
+
+// screen enforces the limits, and returns text with numbers in place of Python's extra words.
 func screen(text string) (string, error) {
-	var strict []byte
-	depth, values, digits := 0, 0, 0
+	var strict strings.Builder
+	depth, values, digits, copied := 0, 0, 0, 0
 	for i := 0; i < len(text); i++ {
 		if c := text[i]; c >= '0' && c <= '9' {
 			digits++
@@ -62,12 +66,11 @@ func screen(text string) (string, error) {
 		case ',':
 			values++
 		case '-', 'I', 'N':
-			for _, word := range [...]string{"Infinity", "-Infinity", "NaN"} {
-				if strings.HasPrefix(text[i:], word) {
-					if strict == nil {
-						strict = []byte(text)
-					}
-					i += copy(strict[i:], `"`+word[2:]+`"`) - 1
+			for _, word := range extraWords {
+				if strings.HasPrefix(text[i:], word[0]) {
+					strict.WriteString(text[copied:i] + " " + word[1] + " ")
+					copied = i + len(word[0])
+					i = copied - 1
 					break
 				}
 			}
@@ -81,10 +84,7 @@ func screen(text string) (string, error) {
 			return "", errTooLong
 		}
 	}
-	if strict != nil {
-		return string(strict), nil
-	}
-	return text, nil
+	return strict.String() + text[copied:], nil
 }
 
 func fromJSON(r gjson.Result) any {
@@ -105,7 +105,7 @@ func fromJSON(r gjson.Result) any {
 		return dict
 	case r.Type != gjson.Number:
 		return r.Value()
-	case r.Raw == "NaN":
+	case r.Raw == notANumber:
 		return math.NaN()
 	case r.Raw == "-0":
 		return Int("0")

@@ -1,0 +1,90 @@
+package ansiblemod_test
+
+import (
+	"bufio"
+	"context"
+	"encoding/json"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/ansiblego/ansible-go-aws/pkg/ansiblemod"
+)
+
+// TestMain lets the test binary play a module, so that Main runs as a real process.
+func TestMain(m *testing.M) {
+	if os.Getenv("PLAY_MODULE") != "" {
+		reader(func(ctx context.Context, o options) (any, error) {
+			fmt.Println("a stray print")
+			if o.State == "absent" {
+				<-ctx.Done()
+				fmt.Println("cleaning up")
+				time.Sleep(100 * time.Millisecond)
+				return nil, fmt.Errorf("cleaned up after: %w", ctx.Err())
+			}
+			return o.Count, nil
+		}).Main()
+	}
+	os.Exit(m.Run())
+}
+
+func process(input string, argv ...string) *exec.Cmd {
+	cmd := exec.Command(os.Args[0], argv...)
+	cmd.Env, cmd.Stdin = []string{"PLAY_MODULE=1"}, strings.NewReader(input)
+	return cmd
+}
+
+func TestCommandLine(t *testing.T) {
+	file, huge := filepath.Join(t.TempDir(), "args"), filepath.Join(t.TempDir(), "huge")
+	for _, err := range []error{os.WriteFile(file, []byte(`{"count": 7}`), 0o600), os.WriteFile(huge, nil, 0o600), os.Truncate(huge, ansiblemod.MaxArgsSize+1)} {
+		if err != nil {
+			t.Fatal(err)
+		}
+	}
+	for _, c := range []struct {
+		argv   []string
+		want   string
+		status int
+	}{
+		{[]string{file}, `{"value":7,"changed":false,`, 0},
+		{[]string{"-"}, `{"value":8,`, 0},
+		{[]string{file + "x"}, `"failed":true,"msg":"cannot read the arguments: open `, 1},
+		{[]string{huge}, "larger than 64 MiB", 1},
+		{[]string{"--describe"}, `{"module":"m",`, 0},
+		{[]string{"--help"}, `  state (str; default "present"; one of ["present","absent"])`, 0},
+		{nil, "m: A module", 0},
+		{[]string{"a=1", "b=2"}, "m FILE", 2},
+	} {
+		cmd := process(`{"count": 8}`, c.argv...)
+		output, _ := cmd.Output()
+		if !strings.Contains(string(output), c.want) || strings.Contains(string(output), "stray") || cmd.ProcessState.ExitCode() != c.status {
+			t.Errorf("%v: status %d, output %s", c.argv, cmd.ProcessState.ExitCode(), output)
+		}
+	}
+}
+
+func TestSignalsCancelAndTheCleanUpFinishes(t *testing.T) {
+	for _, signal := range []os.Signal{os.Interrupt, syscall.SIGTERM, syscall.SIGHUP} {
+		var output strings.Builder
+		cmd := process(`{"state": "absent"}`, "-")
+		cmd.Stdout = &output
+		stderr, _ := cmd.StderrPipe()
+		if err := cmd.Start(); err != nil {
+			t.Fatal(err)
+		}
+		for lines := bufio.NewScanner(stderr); lines.Scan(); {
+			_ = cmd.Process.Signal(signal) // once while it runs, and once while it cleans up
+		}
+		_ = cmd.Wait()
+		if msg := gjson.Get(output.String(), "msg").Str; !json.Valid([]byte(output.String())) || !strings.Contains(msg, "signal received: cleaned up") {
+			t.Errorf("%v: %s", signal, output.String())
+		}
+	}
+}
