@@ -69,7 +69,7 @@ func Present(ctx context.Context, cfg aws.Config, groups []astypes.AutoScalingGr
 		template := aws.ToString((*r.template).LaunchTemplateName)
 		if name, ok := spelled(template); ok {
 			*r.template, *r.configuration = nil, &name
-		} else if mapped(template) {
+		} else if StandsIn(template) {
 			if !slices.Contains(names, template) {
 				names = append(names, template)
 			}

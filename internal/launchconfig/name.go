@@ -45,15 +45,15 @@ func plain(b byte) bool {
 	return b >= 'a' && b <= 'z' || b >= 'A' && b <= 'Z' || b >= '0' && b <= '9' || strings.IndexByte("-_./", b) >= 0
 }
 
-// mapped reports whether a template's name has the form that TemplateName gives.
-func mapped(template string) bool {
+// StandsIn reports whether a template's name has the form that TemplateName gives.
+func StandsIn(template string) bool {
 	end := len(template) - suffixSize
 	return strings.HasPrefix(template, prefix) && end > len(prefix) && template[end] == '.' && strings.Trim(template[end+1:], "0123456789abcdef") == ""
 }
 
 // spelled reverses TemplateName, unless the name was too long to fit.
 func spelled(template string) (name string, ok bool) {
-	if !mapped(template) {
+	if !StandsIn(template) {
 		return "", false
 	}
 	escaped := template[len(prefix) : len(template)-suffixSize]

@@ -69,7 +69,13 @@ var module = ansiblemod.Module[params, result]{
 	},
 	Rules:          ansiblemod.Rules{RequiredOneOf: [][]string{{"template_name", "template_id"}}},
 	ForgivingLists: true,
-	Plan:           plan,
+	Plan: func(ctx context.Context, p params) (*ansiblemod.Plan[result], error) {
+		cfg, err := p.Load(ctx)
+		if err != nil {
+			return nil, err
+		}
+		return plan(ctx, cfg, p)
+	},
 }
 
 func main() { module.Main() }
@@ -82,22 +88,17 @@ type task struct {
 	source, targetDefault choice
 }
 
-func plan(ctx context.Context, p params) (*ansiblemod.Plan[result], error) {
+func plan(ctx context.Context, cfg aws.Config, p params) (*ansiblemod.Plan[result], error) {
 	p.TemplateName, p.TemplateID = strings.TrimSpace(p.TemplateName), strings.TrimSpace(p.TemplateID)
-	t := &task{params: p, targetDefault: latest}
+	t := &task{params: p, cfg: cfg, ec2: ec2.NewFromConfig(cfg), targetDefault: latest}
 	var badSource, badDefault error
 	t.source, badSource = parseChoice("source_version", p.SourceVersion)
 	if p.DefaultVersion != nil {
 		t.targetDefault, badDefault = parseChoice("default_version", *p.DefaultVersion)
 	}
-	err := errors.Join(p.checkName(), badSource, badDefault)
-	if err != nil {
+	if err := errors.Join(p.checkName(), badSource, badDefault); err != nil {
 		return nil, err
 	}
-	if t.cfg, err = p.Load(ctx); err != nil {
-		return nil, err
-	}
-	t.ec2 = ec2.NewFromConfig(t.cfg)
 	if p.State == "absent" {
 		return t.planAbsent(ctx)
 	}

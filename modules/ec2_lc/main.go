@@ -96,7 +96,13 @@ var module = ansiblemod.Module[params, result]{
 	},
 	Rules:          ansiblemod.Rules{MutuallyExclusive: [][]string{{"user_data", "user_data_path"}}},
 	ForgivingLists: true,
-	Plan:           plan,
+	Plan: func(ctx context.Context, p params) (*ansiblemod.Plan[result], error) {
+		cfg, err := p.Load(ctx)
+		if err != nil {
+			return nil, err
+		}
+		return plan(ctx, cfg, p)
+	},
 }
 
 func main() { module.Main() }
@@ -107,7 +113,7 @@ type task struct {
 	cfg aws.Config
 }
 
-func plan(ctx context.Context, p params) (*ansiblemod.Plan[result], error) {
+func plan(ctx context.Context, cfg aws.Config, p params) (*ansiblemod.Plan[result], error) {
 	if strings.TrimSpace(p.Name) == "" {
 		return nil, errors.New("name is empty")
 	}
@@ -118,10 +124,6 @@ func plan(ctx context.Context, p params) (*ansiblemod.Plan[result], error) {
 	p.Kind = cmp.Or(p.Kind, strings.TrimSpace(os.Getenv("ANSIBLEGO_LC_KIND")), kindAuto)
 	if kinds := []string{kindAuto, kindConfiguration, kindTemplate}; !slices.Contains(kinds, p.Kind) {
 		return nil, fmt.Errorf("ANSIBLEGO_LC_KIND must be one of: %s, got: %s", strings.Join(kinds, ", "), p.Kind)
-	}
-	cfg, err := p.Load(ctx)
-	if err != nil {
-		return nil, err
 	}
 	if p.State == "absent" {
 		return task{p, cfg}.planAbsent(ctx)
