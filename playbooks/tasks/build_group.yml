@@ -25,6 +25,8 @@
         policy_name: node
         policy_json: "{{ wanted.policy or omit }}"
         state: "{{ 'present' if wanted.policy else 'absent' }}"
+      # A role that check mode has only pretended to create has no ARN, and no policies to compare with.
+      when: node_role.iam_role.arn is defined
 
 # A run that failed after this point may have left one, with the very settings that made it fail.
 - name: Clear away a launch configuration that has no group

@@ -50,7 +50,7 @@ class Cluster:
             AutoScalingGroupName=name,
             LaunchConfigurationName=name,
             VPCZoneIdentifier=",".join(self.world.subnet_ids),
-            Tags=[{"Key": key, "Value": value} for key, value in tags.items() if tagged],
+            Tags=[{"Key": key, "Value": value, "PropagateAtLaunch": True} for key, value in tags.items() if tagged],
             **{"MinSize": 0, "MaxSize": 10, "DesiredCapacity": size} | options,
         )
 

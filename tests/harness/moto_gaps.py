@@ -5,10 +5,12 @@ from typing import Any
 from moto.autoscaling.models import FakeAutoScalingGroup
 from moto.autoscaling.responses import AutoScalingResponse
 from moto.core.responses import EmptyResult
+from moto.ec2.models.instances import InstanceBackend
 from moto.ec2.models.launch_templates import LaunchTemplate
 from moto.ec2.utils import parse_user_data
 
 moto_create_version = LaunchTemplate.create_version
+moto_run_instances = InstanceBackend.run_instances
 moto_set_launch_source = FakeAutoScalingGroup._set_launch_configuration
 
 
@@ -38,9 +40,18 @@ def set_launch_source(self: Any, launch_config_name: str, launch_template: Any, 
         self.ec2_launch_template = None
 
 
+def run_instances(self: Any, *args: Any, **options: Any) -> Any:
+    """moto gives a group's instances the public address that a launch configuration asks for, but not a template."""
+    if options.get("launch_template") and options.get("associate_public_ip") is None:
+        for interface in self._get_template_from_args(options["launch_template"]).data.get("NetworkInterfaces", [])[:1]:
+            options["associate_public_ip"] = interface.get("AssociatePublicIpAddress")
+    return moto_run_instances(self, *args, **options)
+
+
 def fill() -> None:
     for owner, name, replacement in (
         (AutoScalingResponse, "disable_metrics_collection", disable_metrics_collection),
+        (InstanceBackend, "run_instances", run_instances),
         (LaunchTemplate, "create_version", create_version),
         (FakeAutoScalingGroup, "_set_launch_configuration", set_launch_source),
     ):
