@@ -17,6 +17,9 @@ var (
 	errForeignReply = errors.New("the reply is not one of AWS's")
 )
 
+// peekKey holds a function that is shown each good reply before the SDK decodes it.
+type peekKey struct{}
+
 // checkReply reads a whole reply before the SDK decodes it. The SDK takes an
 // empty body or a web page for an empty list, which would read as "absent",
 // and does not retry a body that ends early.
@@ -36,6 +39,9 @@ func checkReply(ctx context.Context, in middleware.DeserializeInput, next middle
 	}
 	if reply.StatusCode < http.StatusMultipleChoices {
 		err = checkDocument(body.Bytes())
+		if peek, ok := ctx.Value(peekKey{}).(func([]byte)); ok && err == nil {
+			peek(body.Bytes())
+		}
 	}
 	return out, metadata, err
 }

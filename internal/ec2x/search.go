@@ -68,14 +68,17 @@ func Find[Item any](ctx context.Context, s Search, notFound string, list func(co
 // Instances returns the instances that a search selects, without their reservations.
 func Instances(ctx context.Context, client *ec2.Client, s Search) ([]*types.Instance, error) {
 	instances, err := Find(ctx, s, "InvalidInstanceID.NotFound", func(ctx context.Context, s Search) ([]*types.Instance, error) {
-		pages := ec2.NewDescribeInstancesPaginator(client, &ec2.DescribeInstancesInput{InstanceIds: s.IDs, Filters: s.Filters, MaxResults: s.PageSize()})
-		return awsx.All(ctx, pages, func(page *ec2.DescribeInstancesOutput) (instances []*types.Instance) {
+		return awsx.AllAhead(ctx, func(ctx context.Context, token *string) (instances []*types.Instance, next *string, err error) {
+			page, err := client.DescribeInstances(ctx, &ec2.DescribeInstancesInput{InstanceIds: s.IDs, Filters: s.Filters, MaxResults: s.PageSize(), NextToken: token})
+			if err != nil {
+				return nil, nil, err
+			}
 			for _, reservation := range page.Reservations {
 				for i := range reservation.Instances {
 					instances = append(instances, &reservation.Instances[i])
 				}
 			}
-			return instances
+			return instances, page.NextToken, nil
 		})
 	})
 	if err != nil {

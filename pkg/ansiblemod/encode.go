@@ -56,7 +56,7 @@ func (e *encoder) value(v reflect.Value) {
 		e.number(v.String())
 	case kind == reflect.String:
 		e.out = gjson.AppendJSONString(e.out, e.text(v.String()))
-	case v.Type() == dictType:
+	case kind == reflect.Pointer && v.Type() == dictType:
 		e.out = append(e.out, '{')
 		for key, item := range v.Interface().(*pyval.Dict).All() {
 			e.member(key, reflect.ValueOf(item))
@@ -121,6 +121,10 @@ func (e *encoder) raw(text []byte) {
 }
 
 func (e *encoder) object(v reflect.Value) {
+	if cap(e.out)-len(e.out) < len(e.out)/16 {
+		// append grows a large slice by a quarter, which would copy a large result five times over.
+		e.out = slices.Grow(e.out, len(e.out))
+	}
 	e.out = append(e.out, '{')
 	fields := fieldsOf(v.Type())
 	for i := range fields {

@@ -6,6 +6,7 @@ import (
 	"io"
 	"os"
 	"os/signal"
+	"runtime/debug"
 	"strings"
 	"syscall"
 )
@@ -24,6 +25,10 @@ const MaxArgsSize = 64 << 20
 func (m Module[P, R]) Main() {
 	stdout := os.Stdout
 	os.Stdout = os.Stderr // a stray print must not spoil the result
+	if os.Getenv("GOGC") == "" {
+		// A module is short-lived and keeps most of what it reads, so early collections free little.
+		debug.SetGCPercent(200)
+	}
 	ctx, _ := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	output, status := m.command(ctx, os.Args[1:])
 	if _, err := stdout.Write(append(output, '\n')); err != nil {
