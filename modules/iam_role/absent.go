@@ -25,10 +25,7 @@ func (r *planner) absent(ctx context.Context) error {
 		InlinePolicies []string `json:"inline_policies"`
 	}{have, inline}
 	for _, profile := range have.Profiles {
-		r.remove(func(ctx context.Context) error {
-			_, err := r.Client.RemoveRoleFromInstanceProfile(ctx, &iam.RemoveRoleFromInstanceProfileInput{InstanceProfileName: &profile, RoleName: &r.Name})
-			return err
-		}, "remove role %s from instance profile %s", r.Name, profile)
+		r.leaveProfile(profile)
 	}
 	if err := r.deleteProfile(ctx, have.Profiles); err != nil {
 		return err

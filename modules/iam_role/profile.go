@@ -72,3 +72,16 @@ func (r *planner) joinProfile(ctx context.Context, want *state) error {
 	want.Profiles = slices.Sorted(slices.Values(append([]string{name}, want.Profiles...)))
 	return nil
 }
+
+// leaveProfile reads before it repeats a removal whose reply was lost: the API does not say what a repeat answers.
+func (r *planner) leaveProfile(name string) {
+	r.remove(func(ctx context.Context) error {
+		return awsx.Once(ctx, func(ctx context.Context) error {
+			_, err := r.Client.RemoveRoleFromInstanceProfile(ctx, &iam.RemoveRoleFromInstanceProfileInput{InstanceProfileName: &name, RoleName: &r.Name})
+			return err
+		}, func(ctx context.Context) (bool, error) {
+			profiles, err := r.Profiles(ctx)
+			return !slices.ContainsFunc(profiles, func(p types.InstanceProfile) bool { return aws.ToString(p.InstanceProfileName) == name }), err
+		})
+	}, "remove role %s from instance profile %s", r.Name, name)
+}
