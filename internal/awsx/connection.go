@@ -15,6 +15,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/config"
 	"github.com/aws/smithy-go/logging"
+	"github.com/aws/smithy-go/middleware"
 
 	"github.com/ansiblego/ansible-go-aws/pkg/ansiblemod"
 )
@@ -41,6 +42,20 @@ func (c Connection) Load(ctx context.Context) (aws.Config, error) { return c.loa
 // LoadGlobal resolves the connection for IAM, which needs no region.
 func (c Connection) LoadGlobal(ctx context.Context) (aws.Config, error) {
 	return c.load(ctx, "us-east-1")
+}
+
+// Connected makes a module's Read or Plan from a function that also takes the
+// loaded configuration, and that tests can therefore aim at a fake.
+func Connected[P interface {
+	Load(context.Context) (aws.Config, error)
+}, R any](do func(context.Context, aws.Config, P) (*R, error)) func(context.Context, P) (*R, error) {
+	return func(ctx context.Context, p P) (*R, error) {
+		cfg, err := p.Load(ctx)
+		if err != nil {
+			return nil, err
+		}
+		return do(ctx, cfg, p)
+	}
 }
 
 // setting returns the first of an option and some variables that is not blank.
@@ -79,12 +94,10 @@ func (c Connection) load(ctx context.Context, defaultRegion string) (aws.Config,
 	if err != nil {
 		return aws.Config{}, err
 	}
-	// An emulator or gateway also serves the calls that fetch credentials; one of AWS's own hosts serves a single service.
-	if endpoint != nil && !strings.Contains(endpoint.Hostname(), ".amazonaws.") && !strings.HasSuffix(endpoint.Hostname(), ".aws") {
-		options = append(options, config.WithBaseEndpoint(endpoint.String()))
-	}
+	var cfg aws.Config
+	options = append(options, config.WithAPIOptions([]func(*middleware.Stack) error{followEndpoint(&cfg)}))
 
-	cfg, err := config.LoadDefaultConfig(ctx, options...)
+	cfg, err = config.LoadDefaultConfig(ctx, options...)
 	if err != nil {
 		return aws.Config{}, fmt.Errorf("load the AWS configuration: %w", err)
 	}
@@ -97,7 +110,8 @@ func (c Connection) load(ctx context.Context, defaultRegion string) (aws.Config,
 		cfg.ConfigSources = slices.Insert(cfg.ConfigSources, 0, any(config.LoadOptions{BaseEndpoint: endpoint.String()}))
 	}
 	cfg.Credentials = explained{withBotoFile(ctx, cfg.Credentials), profileName(c.Profile)}
-	return cfg, c.instrument(ctx, &cfg, client)
+	err = c.instrument(ctx, &cfg, client)
+	return cfg, err
 }
 
 func (c Connection) endpoint() (*url.URL, error) {

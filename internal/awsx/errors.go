@@ -63,7 +63,7 @@ func (e *Error) fix() string {
 		return "Check endpoint_url and any proxy, or raise aws_config.read_timeout"
 	case kind == untrusted:
 		return "If the server is the right one, name its certificate authority in aws_ca_bundle"
-	case kind == unreachable, errors.Is(e.cause, errForeignReply), Code(e.cause) == "UnknownError":
+	case kind == unreachable, Code(e.cause) == "UnknownError":
 		return "Check region, endpoint_url and any proxy"
 	}
 	return ""

@@ -37,9 +37,13 @@ func checkReply(ctx context.Context, in middleware.DeserializeInput, next middle
 	if err != nil {
 		return out, metadata, fmt.Errorf("%w: %w", errCutOff, err)
 	}
-	if reply.StatusCode < http.StatusMultipleChoices {
+	switch status := reply.StatusCode; {
+	case status >= http.StatusInternalServerError || status == http.StatusTooManyRequests: // retried whatever they say
+	case status >= http.StatusMultipleChoices && body.Len() == 0:
+		err = errForeignReply
+	default:
 		err = checkDocument(body.Bytes())
-		if peek, ok := ctx.Value(peekKey{}).(func([]byte)); ok && err == nil {
+		if peek, ok := ctx.Value(peekKey{}).(func([]byte)); ok && err == nil && status == http.StatusOK {
 			peek(body.Bytes())
 		}
 	}

@@ -34,7 +34,7 @@ const (
 	refused     fault = iota // a final answer
 	untrusted                // a certificate that we do not accept
 	throttled                // not done; try again
-	unreachable              // never sent
+	unreachable              // AWS never saw it
 	silent                   // no answer in time
 	broken                   // a server error, or a reply that was cut off
 )
@@ -46,7 +46,7 @@ func classify(err error) fault {
 	if _, ok := retry.DefaultThrottleErrorCodes[Code(err)]; ok || IsCode(err, "DependencyThrottle", "ConcurrentModification", "ResourceContention") {
 		return throttled
 	}
-	if op, ok := errors.AsType[*net.OpError](err); ok && (op.Op == "dial" || op.Op == "proxyconnect") {
+	if op, ok := errors.AsType[*net.OpError](err); ok && (op.Op == "dial" || op.Op == "proxyconnect") || errors.Is(err, errForeignReply) {
 		return unreachable
 	}
 	if network, ok := errors.AsType[net.Error](err); ok && network.Timeout() {

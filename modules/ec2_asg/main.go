@@ -2,8 +2,7 @@
 package main
 
 import (
-	"context"
-
+	"github.com/ansiblego/ansible-go-aws/internal/awsx"
 	"github.com/ansiblego/ansible-go-aws/pkg/ansiblemod"
 )
 
@@ -62,13 +61,7 @@ var module = ansiblemod.Module[params, result]{
 		{"replace_all_instances", "detach_instances"},
 	}},
 	ForgivingLists: true,
-	Plan: func(ctx context.Context, p params) (*plan, error) {
-		cfg, err := p.Load(ctx)
-		if err != nil {
-			return nil, err
-		}
-		return planGroup(ctx, cfg, p)
-	},
+	Plan:           awsx.Connected(planGroup),
 }
 
 func main() { module.Main() }

@@ -2,7 +2,6 @@
 package main
 
 import (
-	"context"
 	"errors"
 	"strings"
 
@@ -58,13 +57,7 @@ var module = ansiblemod.Module[params, result]{
 		"autoscaling:DescribeInstanceRefreshes", "autoscaling:StartInstanceRefresh",
 	},
 	ForgivingLists: true,
-	Plan: func(ctx context.Context, p params) (*plan, error) {
-		cfg, err := p.Load(ctx)
-		if err != nil {
-			return nil, err
-		}
-		return planRefresh(ctx, cfg, p)
-	},
+	Plan:           awsx.Connected(planRefresh),
 }
 
 func (p *params) check() error {

@@ -69,13 +69,7 @@ var module = ansiblemod.Module[params, result]{
 	},
 	Rules:          ansiblemod.Rules{RequiredOneOf: [][]string{{"template_name", "template_id"}}},
 	ForgivingLists: true,
-	Plan: func(ctx context.Context, p params) (*ansiblemod.Plan[result], error) {
-		cfg, err := p.Load(ctx)
-		if err != nil {
-			return nil, err
-		}
-		return plan(ctx, cfg, p)
-	},
+	Plan:           awsx.Connected(plan),
 }
 
 func main() { module.Main() }

@@ -96,13 +96,7 @@ var module = ansiblemod.Module[params, result]{
 	},
 	Rules:          ansiblemod.Rules{MutuallyExclusive: [][]string{{"user_data", "user_data_path"}}},
 	ForgivingLists: true,
-	Plan: func(ctx context.Context, p params) (*ansiblemod.Plan[result], error) {
-		cfg, err := p.Load(ctx)
-		if err != nil {
-			return nil, err
-		}
-		return plan(ctx, cfg, p)
-	},
+	Plan:           awsx.Connected(plan),
 }
 
 func main() { module.Main() }
