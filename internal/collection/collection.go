@@ -12,6 +12,9 @@ import (
 	"path"
 	"path/filepath"
 	"slices"
+	"sync"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/ansiblego/ansible-go-aws/internal/catalog"
 	"github.com/ansiblego/ansible-go-aws/pkg/ansiblemod"
@@ -182,27 +185,33 @@ func (r Release) Installation(platforms []Platform) (Tree, error) {
 
 // Packages returns an archive for each platform, the collection's tarball for all of them, and their checksums.
 func (r Release) Packages(platforms []Platform) (Tree, error) {
-	packages := Tree{}
-	add := func(name string, tree Tree) error {
-		data, err := tree.Archive()
-		packages[name+".tar.gz"] = File{Data: data}
-		return err
+	whole, err := r.Collection(platforms)
+	if err != nil {
+		return nil, err
 	}
+	contents := map[string]Tree{catalog.Namespace + "-" + catalog.Name + "-" + catalog.Version: whole}
 	for _, platform := range platforms {
 		tree, err := r.Installation([]Platform{platform})
 		if err != nil {
 			return nil, err
 		}
 		name := command + "_" + catalog.Version + "_" + platform.Name
-		if err := add(name, tree.Under(name)); err != nil {
-			return nil, err
-		}
+		contents[name] = tree.Under(name)
 	}
-	tree, err := r.Collection(platforms)
-	if err != nil {
-		return nil, err
+
+	packages := Tree{}
+	var mutex sync.Mutex
+	var compressing errgroup.Group
+	for name, tree := range contents {
+		compressing.Go(func() error {
+			data, err := tree.Archive()
+			mutex.Lock()
+			defer mutex.Unlock()
+			packages[name+".tar.gz"] = File{Data: data}
+			return err
+		})
 	}
-	if err := add(catalog.Namespace+"-"+catalog.Name+"-"+catalog.Version, tree); err != nil {
+	if err := compressing.Wait(); err != nil {
 		return nil, err
 	}
 	packages["SHA256SUMS"] = File{Data: packages.Checksums()}

@@ -52,7 +52,7 @@ class BinaryAction(ActionBase):
             raise AnsibleError(f"{self._task.action} has no Windows binary. Give the task `delegate_to: localhost`.")
         launcher = Launcher(self._module.name, self.get_shell_option("remote_tmp", "~/.ansible/tmp"), local_binary)
         detached = bool(self._task.async_val)
-        environment = self._task_environment()
+        environment = self._withdraw_environment() if detached else self._task_environment()
 
         def deliver(make_script: Callable[[str], bytes], sent: Values, wrap_async: bool = False) -> Values:
             self._make_script = make_script
@@ -84,6 +84,20 @@ class BinaryAction(ActionBase):
         environment: Values = {}
         super()._compute_environment_string(environment)
         return {str(name): str(value) for name, value in environment.items()}
+
+    def _withdraw_environment(self) -> dict[str, str]:
+        """Return the task's environment, and take the AWS variables out of the task.
+
+        Ansible polls an async job with a command line that spells out the task's environment.
+        """
+        if not hasattr(self._task, "whole_environment"):  # `until` runs the same task again
+            self._task.whole_environment = self._task_environment()
+            self._task.environment = [
+                {name: value for name, value in scope.items() if not name.startswith(("AWS_", "EC2_"))}
+                for scope in self._task.environment
+                if scope
+            ]
+        return dict(self._task.whole_environment)
 
     def _compute_environment_string(self, raw_environment_out: Values | None = None) -> str:
         """Keep `environment:`, which often holds credentials, off the command line."""

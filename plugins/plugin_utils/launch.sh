@@ -68,7 +68,7 @@ install_from() {
     copy=$store/.$module.$$
     if ! { cp "$1" "$copy" && chmod 700 "$copy" && intact "$copy" && mv -f "$copy" "$binary"; }; then
         rm -f "$copy"
-        fail "could not put a copy of $module with the right SHA-256 in $store. The host needs free space, and sha256sum or shasum."
+        fail "could not put a copy of $module with the right SHA-256 in $store. Check that the host has free space and sha256sum or shasum; if it does, install ansible-go-aws again."
     fi
     for other in "$store/$module-$platform-"*; do
         [ "$other" = "$binary" ] || rm -f "$other"

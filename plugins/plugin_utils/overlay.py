@@ -92,15 +92,16 @@ def _wrap_loaders() -> None:
     find_module = loader.module_loader.find_plugin_with_name
     find_action = loader.action_loader.find_plugin_with_name
     ansible_root = os.path.dirname(os.path.dirname(loader.__file__)) + os.sep
+    always_ours = (catalog.COLLECTION, "ansible.builtin", *_REPLACED)
 
     def our_name(name: str, collection_list: list[str] | None) -> str | None:
         collection, _, short = name.rpartition(".")
         module = catalog.BY_SHORT_NAME.get(short)
-        if module is None or collection not in ("", "ansible.builtin", "ansible.legacy", *_REPLACED):
+        if module is None or collection not in ("", "ansible.legacy", *always_ours):
             return None
         ours = f"{catalog.COLLECTION}.{module.name}"
         for searched in [collection] if collection else collection_list or ["ansible.legacy"]:
-            if searched in (catalog.COLLECTION, "ansible.builtin", *_REPLACED):
+            if searched in always_ours:
                 return ours
             found = find_module(f"{searched}.{short}", ignore_deprecated=True)[1]
             if found and not found.startswith(ansible_root):

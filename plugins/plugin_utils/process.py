@@ -60,6 +60,8 @@ def run(binary: str, arguments: str, environment: Mapping[str, str], cwd: str) -
     previous = {number: signal.signal(number, cancel) for number in _STOP_SIGNALS}
     try:
         stdout, stderr = child.communicate(arguments.encode())
+        if received:
+            _tell(f"{name}: {_outcome(arguments, stdout)}")
     except BaseException:  # the task's `timeout` keyword
         child.terminate()
         child.communicate()
@@ -69,7 +71,6 @@ def run(binary: str, arguments: str, environment: Mapping[str, str], cwd: str) -
             signal.signal(number, handler)
 
     if received:
-        _tell(f"{name}: {_outcome(arguments, stdout)}")
         os.kill(os.getpid(), received[0])
     return {
         "rc": child.returncode,

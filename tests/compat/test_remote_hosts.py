@@ -1,0 +1,254 @@
+"""Tasks that run over SSH or as another user. They need sshd, and root or sudo without a password."""
+
+import getpass
+import json
+import os
+import pwd
+import shutil
+import socket
+import subprocess
+import tempfile
+from pathlib import Path
+
+import pytest
+
+from tests.ansible.support import (
+    BUILT,
+    COLLECTION,
+    SPY,
+    add_spies,
+    command_lines,
+    files_holding,
+    options,
+    play,
+    press_ctrl_c,
+    running,
+    says,
+    spy_installation,
+    switched_to,
+    wait_for,
+)
+from tests.harness import ROOT
+from tests.harness.ansible import with_ansible
+
+every_version = pytest.mark.parametrize("venv", [".venv-2.9", ".venv-2.16", ".venv-newest"], indirect=True)
+both_ways = pytest.mark.parametrize("pipelining", ["true", "false"], indirect=True)
+
+
+def aws_settings(env):
+    return {name: value for name, value in env.items() if name.startswith(("AWS_", "BOTO_", "http", "no_proxy"))}
+
+
+class Host:
+    """An sshd on loopback. Programs put in `path` come first on the PATH of its sessions."""
+
+    def __init__(self, directory, env):
+        self.directory = directory
+        self.path = directory / "path"
+        self.tmp = directory / "tmp"
+        self.store = self.tmp / f"ansible-go-aws-{os.getuid()}"
+        self.path.mkdir()
+        self.tmp.mkdir()
+        self.tmp.chmod(0o1777)
+        for key in ("host_key", "user_key"):
+            subprocess.run(["ssh-keygen", "-q", "-t", "ed25519", "-N", "", "-f", directory / key], check=True)
+        with socket.create_server(("127.0.0.1", 0)) as free:
+            self.port = free.getsockname()[1]
+        (directory / "known_hosts").write_text(f"[127.0.0.1]:{self.port} {(directory / 'host_key.pub').read_text()}")
+        fence = " ".join(f"{name}={value}" for name, value in aws_settings(env).items() if "ACCESS_KEY" not in name)
+        (directory / "sshd_config").write_text(
+            f"ListenAddress 127.0.0.1:{self.port}\nHostKey {directory}/host_key\nPidFile none\n"
+            f"AuthorizedKeysFile {directory}/user_key.pub\nStrictModes no\nPasswordAuthentication no\n"
+            f"SetEnv PATH={self.path}:/usr/bin:/bin {fence}\nSubsystem sftp internal-sftp\n"
+        )
+
+    @property
+    def variables(self):
+        return {
+            "ansible_host": "127.0.0.1",
+            "ansible_port": self.port,
+            "ansible_user": getpass.getuser(),
+            "ansible_ssh_private_key_file": str(self.directory / "user_key"),
+            "ansible_ssh_common_args": f"-F /dev/null -o UserKnownHostsFile={self.directory}/known_hosts",
+            "ansible_python_interpreter": "/usr/bin/python3",
+        }
+
+    def pretend_to_be(self, system):
+        (self.path / "uname").write_text(f"#!/bin/sh\necho {system}\n")
+        (self.path / "uname").chmod(0o755)
+
+
+@pytest.fixture
+def host(env):
+    # Not under pytest's directory, which other users cannot enter and whose name is too long for a socket.
+    directory = Path(tempfile.mkdtemp(prefix="sshd-"))
+    directory.chmod(0o755)
+    host = Host(directory, env)
+    if os.getuid() == 0:
+        Path("/run/sshd").mkdir(exist_ok=True)
+    log = directory / "sshd.log"
+    with subprocess.Popen(["/usr/sbin/sshd", "-D", "-f", directory / "sshd_config", "-E", log]) as sshd:
+        try:
+            wait_for(lambda: log.exists() and "listening" in log.read_text())
+            yield host
+        finally:
+            for master in directory.glob("control/*"):
+                subprocess.run(["ssh", "-F", "/dev/null", "-S", master, "-O", "exit", "host"], capture_output=True)
+            sshd.terminate()
+    shutil.rmtree(directory, ignore_errors=True)
+
+
+@pytest.fixture
+def venv(request):
+    return ROOT / getattr(request, "param", ".venv-newest")
+
+
+@pytest.fixture
+def pipelining(request):
+    return getattr(request, "param", "true")
+
+
+@pytest.fixture
+def settings(env, venv, pipelining, host, tmp_path):
+    (tmp_path / "hosts.json").write_text(json.dumps({"all": {"hosts": {"bastion": host.variables}}}))
+    return with_ansible(env, venv) | {
+        "ANSIBLE_INVENTORY": str(tmp_path / "hosts.json"),
+        "ANSIBLE_PIPELINING": pipelining,
+        "ANSIBLE_REMOTE_TMP": str(host.tmp),
+        "ANSIBLE_ASYNC_DIR": str(host.tmp / "jobs"),
+        "ANSIBLE_SSH_CONTROL_PATH_DIR": str(host.directory / "control"),
+    }
+
+
+@pytest.fixture
+def real(settings, tmp_path):
+    return switched_to(ROOT, settings, tmp_path)
+
+
+@pytest.fixture
+def spies(tmp_path):
+    return spy_installation(tmp_path)
+
+
+@pytest.fixture
+def spied(spies, settings, tmp_path):
+    return switched_to(spies, settings, tmp_path)
+
+
+def remotely(name="ec2_asg", arguments=None, **keywords):
+    return {name: arguments or {}, "delegate_to": "bastion", **keywords}
+
+
+@every_version
+@both_ways
+def test_a_real_binary_is_copied_once_and_shows_no_secret(real, host, env, proxy):
+    secret = env["AWS_SECRET_ACCESS_KEY"]
+    seen = []
+    proxy.hook = lambda call: seen.append((command_lines(), files_holding(secret, host.tmp)))
+    tasks = [
+        remotely("iam_role_info", **{"async": 60, "poll": 1}),
+        remotely("iam_role_info"),
+        remotely("iam_role_facts", {"access_key": "id", "secret_key": secret}),
+    ]
+    run = real.play(json.dumps([play(tasks, environment=aws_settings(env))]), "-vvvv")
+
+    assert [task.result["iam_roles"] for task in run.tasks] == [[], [], []]
+    (copy,) = host.store.iterdir()
+    assert copy.read_bytes() == (BUILT / "plugins/modules/iam_role_facts").read_bytes()
+    assert host.store.stat().st_mode & 0o077 == 0
+    assert len([line for line in run.output.splitlines() if "> PUT " in line and "/iam_role_facts TO " in line]) == 1
+
+    assert secret not in run.output
+    assert len(seen) == 3
+    for commands, files in seen:
+        assert f"{copy} -" in commands
+        assert (secret in commands, files) == (False, [])
+    assert files_holding(secret, host.tmp) == []
+
+
+@every_version
+def test_a_later_task_is_one_round_trip(spied):
+    spied.tasks([remotely()])
+    task = remotely(arguments={"name": "it's $HOME"}, environment={"SPY_VARIABLE": "a 'b' $c"})
+    run = spied.tasks([task], "-vvv", "--check")
+    result = run.tasks[0].result
+    assert (options(result), result["variable"]) == ({"name": "it's $HOME"}, "a 'b' $c")
+    assert result["received"]["ansible:check_mode"]
+    assert run.output.count("SSH: EXEC") == 1
+
+
+def test_a_damaged_or_outdated_copy_is_replaced(spied, spies, host):
+    spied.tasks([remotely()])
+    (copy,) = host.store.iterdir()
+    copy.write_text("#!/bin/sh\necho '{}'\n")
+    assert spied.tasks([remotely()]).tasks[0].result["ran"] == str(copy)
+
+    (platform,) = os.listdir(spies / COLLECTION / "bin")
+    add_spies(spies / COLLECTION, platform, SPY + "# the next release\n")
+    spied.tasks([remotely()])
+    assert [path.read_text() for path in host.store.iterdir()] == [SPY + "# the next release\n"]
+
+
+def test_a_copy_that_arrives_damaged_is_never_run(spied, spies, host):
+    (source,) = (spies / COLLECTION).glob("bin/*/ec2_asg")
+    source.write_text(SPY + "# not what was checksummed\n")
+    assert "SHA-256" in spied.tasks([remotely()], fails=True).failure
+    assert list(host.store.iterdir()) == []
+
+
+def test_a_directory_that_others_can_write_is_refused(spied, host):
+    spied.tasks([remotely()])
+    host.store.chmod(0o770)
+    assert f"refusing to run a binary from {host.store}" in spied.tasks([remotely()], fails=True).failure
+
+
+def test_another_platform_gets_its_own_binary_or_is_told_what_to_install(spied, spies, host):
+    host.pretend_to_be("Darwin arm64")
+    shutil.rmtree(spies / COLLECTION / "bin/darwin_arm64", ignore_errors=True)
+    assert "make install PLATFORMS=darwin_arm64" in spied.tasks([remotely()], fails=True).failure
+
+    add_spies(spies / COLLECTION, "darwin_arm64", SPY + "# for a Mac\n")
+    assert Path(spied.tasks([remotely()]).tasks[0].result["ran"]).read_text().endswith("# for a Mac\n")
+
+
+def test_forks_that_share_a_host_install_one_copy(spied, host):
+    plays = [play([remotely()], hosts="all:!bastion")]
+    others = ",".join(f"node{number}" for number in range(8))
+    run = spied.play(json.dumps(plays), "-i", "hosts.json", "-i", others, "--forks", "8")
+    assert [task.status for task in run.tasks] == ["ok"] * 8
+    assert len(list(host.store.iterdir())) == 1
+
+
+@every_version
+@both_ways
+def test_ctrl_c_cancels_a_remote_module(spied, host):
+    progress = host.tmp / "progress"
+    with running(spied, [play([remotely(environment={"SPY_PROGRESS": str(progress)})])]) as process:
+        wait_for(lambda: says(progress, "started"))
+        press_ctrl_c(process)
+    wait_for(lambda: says(progress, "cleaned"))
+
+
+@every_version
+@both_ways
+def test_become(spied, host):
+    """nobody cannot read the installation, so even on the controller it gets a copy of its own."""
+    nobody = {"become": True, "become_user": "nobody", "environment": {"SPY_VARIABLE": "kept"}}
+    tasks = [{"ec2_asg": {}, **nobody}, remotely("ec2_lc", **nobody), {"ec2_asg": {}, "become": True}]
+    run = spied.tasks(tasks)
+    uid = pwd.getpwnam("nobody").pw_uid
+    assert [(task.result["uid"], task.result["variable"]) for task in run.tasks] == [
+        (uid, "kept"),
+        (uid, "kept"),
+        (0, ""),
+    ]
+    assert [Path(task.result["ran"]).parent for task in run.tasks[:2]] == [host.tmp / f"ansible-go-aws-{uid}"] * 2
+
+
+def test_ctrl_c_cancels_a_module_under_become(spied, host):
+    progress = host.tmp / "progress"
+    task = {"ec2_asg": {}, "become": True, "become_user": "nobody", "environment": {"SPY_PROGRESS": str(progress)}}
+    with running(spied, [play([task])]) as process:
+        wait_for(lambda: says(progress, "started"))
+        press_ctrl_c(process)
+    wait_for(lambda: says(progress, "cleaned"))
