@@ -48,8 +48,8 @@ func (f Filters) List() ([]types.Filter, error) {
 	return list, nil
 }
 
-// Dashed lets _ stand for - in names. A tag's name stays as it is.
-func (f Filters) Dashed() (Filters, error) {
+// dashed lets _ stand for - in names. A tag's name stays as it is.
+func (f Filters) dashed() (Filters, error) {
 	dashed := Filters{}
 	for name, value := range f {
 		if !strings.HasPrefix(name, "tag:") {

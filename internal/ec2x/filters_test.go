@@ -21,13 +21,9 @@ func TestFilters(t *testing.T) {
 		{Filters{"vpc-id": "a", "vpc_id": "b"}, `the filter "vpc-id" is given twice`},
 	} {
 		var got string
-		dashed, err := c.filters.Dashed()
-		if err == nil {
-			var search Search
-			search, err = NewSearch(t.Context(), dashed, "", nil)
-			for _, f := range search.Filters {
-				got += fmt.Sprintf("%s%q ", *f.Name, f.Values)
-			}
+		search, err := NewDashedSearch(t.Context(), c.filters)
+		for _, f := range search.Filters {
+			got += fmt.Sprintf("%s%q ", *f.Name, f.Values)
 		}
 		if err != nil {
 			got = err.Error()

@@ -37,6 +37,15 @@ func NewSearch(ctx context.Context, filters Filters, idOption string, ids []stri
 	return Search{ids, list, !matchable}, nil
 }
 
+// NewDashedSearch is NewSearch for filters alone, in whose names _ may stand for -.
+func NewDashedSearch(ctx context.Context, filters Filters) (Search, error) {
+	filters, err := filters.dashed()
+	if err != nil {
+		return Search{}, err
+	}
+	return NewSearch(ctx, filters, "", nil)
+}
+
 // PageSize is the largest MaxResults, which EC2 refuses beside ids.
 func (s Search) PageSize() *int32 {
 	if len(s.IDs) > 0 {

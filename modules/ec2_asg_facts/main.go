@@ -10,6 +10,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/autoscaling"
 	"github.com/aws/aws-sdk-go-v2/service/autoscaling/types"
 
+	"github.com/ansiblego/ansible-go-aws/internal/asgx"
 	"github.com/ansiblego/ansible-go-aws/internal/awsx"
 	"github.com/ansiblego/ansible-go-aws/internal/launchconfig"
 	"github.com/ansiblego/ansible-go-aws/internal/query"
@@ -24,6 +25,11 @@ type params struct {
 
 type result struct {
 	Results []group `json:"results" doc:"The groups that match, sorted by name with numbers compared by value, so that web 9 precedes web 10."`
+}
+
+type group struct {
+	asgx.View
+	LifecycleHooks []types.LifecycleHook `json:"lifecycle_hooks,omitempty" returned:"unless AWS denies the look-up" doc:"The group's lifecycle hooks."`
 }
 
 var module = ansiblemod.Module[params, result]{
@@ -91,7 +97,7 @@ func read(ctx context.Context, p params) (*result, error) {
 	}
 	groups := make([]group, len(found))
 	for i := range found {
-		groups[i] = view(&found[i], hooks[i])
+		groups[i] = group{asgx.ViewOf(&found[i]), hooks[i]}
 	}
 	return &result{groups}, nil
 }

@@ -4,8 +4,11 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
+	"strings"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/service/ec2/types"
 
 	"github.com/ansiblego/ansible-go-aws/internal/awsx"
 	"github.com/ansiblego/ansible-go-aws/internal/ec2x"
@@ -41,15 +44,11 @@ type variables struct {
 }
 
 func fetch(ctx context.Context, connection awsx.Connection, filters ec2x.Filters) ([]host, error) {
-	filters, err := filters.Dashed()
+	search, err := ec2x.NewDashedSearch(ctx, filters)
 	if err != nil {
 		return nil, err
 	}
-	search, err := ec2x.NewSearch(ctx, filters, "", nil)
-	if err != nil {
-		return nil, err
-	}
-	if filters["instance-state-name"] == nil && filters["instance-state-code"] == nil {
+	if !slices.ContainsFunc(search.Filters, func(f types.Filter) bool { return strings.HasPrefix(*f.Name, "instance-state-") }) {
 		search.Filters = append(search.Filters, ec2x.Filter("instance-state-name", "running"))
 	}
 	client, err := ec2x.Connect(ctx, connection)

@@ -5,7 +5,9 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -31,7 +33,7 @@ func inventory(ctx context.Context, argv []string, config string, warnings io.Wr
 	}
 	hostvars, all := map[string]hostVariables{}, []string{}
 	for _, h := range found.Hosts {
-		hostvars[h.Name] = h.inert(warnings)
+		hostvars[h.Name] = h.inert()
 		all = append(all, h.Name)
 	}
 	if !listing {
@@ -71,21 +73,23 @@ func run(ctx context.Context, config string, warnings io.Writer) (found *result,
 // hostVariables replaces the variables whose text comes from tags.
 type hostVariables struct {
 	*variables
-	ScalingGroup any            `json:"scaling_group"`
-	Tags         map[string]any `json:"ec2_tags"`
+	ScalingGroup any              `json:"scaling_group"`
+	Tags         map[string]any   `json:"ec2_tags"`
+	OtherTags    []map[string]any `json:"ec2_other_tags,omitempty"`
 }
 
 // inert returns the host's variables so that Ansible evaluates none of them.
 // It trusts an inventory script's text, yet whoever may tag an instance writes that text.
-func (h host) inert(warnings io.Writer) hostVariables {
-	vars := hostVariables{&h.variables, literal(h.ScalingGroup), make(map[string]any, len(h.Tags))}
-	for key, value := range h.Tags {
-		// A key cannot be marked, and one that looks like a mark would replace the whole dictionary.
+func (h host) inert() hostVariables {
+	vars := hostVariables{&h.variables, literal(h.ScalingGroup), make(map[string]any, len(h.Tags)), nil}
+	for _, key := range slices.Sorted(maps.Keys(h.Tags)) {
+		value := literal(h.Tags[key])
+		// A key cannot be marked, though Ansible 2.9 evaluates it, and one that looks like a mark would replace the dictionary.
 		if strings.Contains(key, "{") || strings.HasPrefix(key, "#jinja2") || strings.HasPrefix(key, "__ansible_") {
-			fmt.Fprintf(warnings, "The tag %q of %s is left out of ec2_tags, since Ansible could evaluate its name.\n", key, h.InstanceID)
-			continue
+			vars.OtherTags = append(vars.OtherTags, map[string]any{"key": literal(key), "value": value})
+		} else {
+			vars.Tags[key] = value
 		}
-		vars.Tags[key] = literal(value)
 	}
 	return vars
 }

@@ -59,6 +59,7 @@ func TestNames(t *testing.T) {
 		{args{"hostnames": "dns-name", "addresses": "instance_id"}, `[["one.example","i-1"]]`},
 		{args{"hostnames": "tag:Name,instance_id", "instances": tagged("{{ 1 }}")}, `[["i-1","10.0.0.1"]]`},
 		{args{"hostnames": "tag:Name,instance_id", "instances": tagged("localhost")}, `[["i-1","10.0.0.1"]]`},
+		{args{"hostnames": "tag:Name,instance_id", "instances": tagged("#jinja2:x")}, `[["i-1","10.0.0.1"]]`},
 		{args{"instances": []args{}}, `[]`},
 	} {
 		if got := ansiblemodtest.OK(t, module, args{"instances": fleet}.With(c.args)).Get("hosts.#.[name,ansible_host]").Raw; got != c.want {

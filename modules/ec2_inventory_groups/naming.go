@@ -70,8 +70,9 @@ func (v *variables) first(ctx context.Context, fields []string) string {
 	for _, name := range fields {
 		switch value := v.field(name); {
 		case value == "":
-		// Ansible would evaluate a template in a host's name, and send the plays for localhost to a host so named.
-		case strings.ContainsAny(value, "{}") || strings.HasPrefix(value, "-") || slices.Contains([]string{"localhost", "127.0.0.1", "::1"}, value):
+		// Ansible would evaluate a template or a #jinja2 header in a host's name, ssh would take -x
+		// for an option, and the plays for localhost would go to a host so named.
+		case strings.ContainsAny(value, "{}") || strings.ContainsAny(value[:1], "-#") || slices.Contains([]string{"localhost", "127.0.0.1", "::1"}, value):
 			ansiblemod.Warnf(ctx, "The %s of %s is skipped, since it is unfit to be a host's name or address.", name, v.InstanceID)
 		default:
 			return value

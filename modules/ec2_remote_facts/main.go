@@ -39,11 +39,7 @@ var module = ansiblemod.Module[params, result]{
 func main() { module.Main() }
 
 func read(ctx context.Context, p params) (*result, error) {
-	filters, err := p.Filters.Dashed()
-	if err != nil {
-		return nil, err
-	}
-	search, err := ec2x.NewSearch(ctx, filters, "", nil)
+	search, err := ec2x.NewDashedSearch(ctx, p.Filters)
 	if err != nil {
 		return nil, err
 	}

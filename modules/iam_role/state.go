@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"maps"
@@ -115,7 +116,9 @@ func (s *state) result() (*result, error) {
 		role.Description = &s.Description
 	}
 	if role.PermissionsBoundary = nil; s.Boundary != "" {
-		role.PermissionsBoundary = &types.AttachedPermissionsBoundary{PermissionsBoundaryArn: &s.Boundary, PermissionsBoundaryType: "Policy"}
+		// The type is in AWS's own word, once it has given one.
+		role.PermissionsBoundary = new(*cmp.Or(s.stored.PermissionsBoundary, &types.AttachedPermissionsBoundary{PermissionsBoundaryType: "Policy"}))
+		role.PermissionsBoundary.PermissionsBoundaryArn = &s.Boundary
 	}
 	role.Tags = tagList(s.Tags)
 	var attached []types.AttachedPolicy

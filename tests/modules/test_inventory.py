@@ -51,10 +51,11 @@ def check(run, instance, tags):
 def test_as_an_inventory(ansible, instance, tmp_path):
     config = tmp_path / "fleet.yml"
     config.write_text(json.dumps(OPTIONS))
-    play = {"hosts": "nodes", "connection": "local", "gather_facts": False, "tasks": REPORT}
+    other = {"name": "other", "debug": {"msg": "{{ ec2_other_tags | items2dict }}"}}
+    play = {"hosts": "nodes", "connection": "local", "gather_facts": False, "tasks": [*REPORT, other]}
     run = ansible.play(json.dumps([play]), "-i", BIN / "ec2_inventory_groups", env={"ANSIBLEGO_INVENTORY": str(config)})
     check(run, instance, TEXTS)
-    assert "left out of ec2_tags" in " ".join(run.output.split())
+    assert run.result("other")["msg"] == ODD_NAMES
 
 
 def test_as_a_module(ansible, instance):
