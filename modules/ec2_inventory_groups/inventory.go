@@ -31,10 +31,12 @@ func inventory(ctx context.Context, argv []string, config string, warnings io.Wr
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", config, err)
 	}
-	hostvars, all := map[string]hostVariables{}, []string{}
+	hostvars, ungrouped := map[string]hostVariables{}, []string{}
 	for _, h := range found.Hosts {
 		hostvars[h.Name] = h.inert()
-		all = append(all, h.Name)
+		if h.Groups == nil {
+			ungrouped = append(ungrouped, h.Name)
+		}
 	}
 	if !listing {
 		if vars, ok := hostvars[argv[1]]; ok {
@@ -42,7 +44,7 @@ func inventory(ctx context.Context, argv []string, config string, warnings io.Wr
 		}
 		return []byte("{}"), nil
 	}
-	list := map[string]any{"_meta": map[string]any{"hostvars": hostvars}, "all": map[string]any{"hosts": all}}
+	list := map[string]any{"_meta": map[string]any{"hostvars": hostvars}, "ungrouped": map[string]any{"hosts": ungrouped}}
 	for name, hosts := range found.Groups {
 		list[name] = map[string]any{"hosts": hosts}
 	}

@@ -87,6 +87,7 @@ func TestInventory(t *testing.T) {
 	for _, c := range []struct{ config, argv, want string }{
 		{"---\n" + instances + "groups: [{name: g, tags: {<<: *t}}]\n---\n", "--list", `"g":{"hosts":["10.0.0.1"]}`},
 		{instances, "--host 10.0.0.1", `"ec2_tags":{"7":"010","d":"2020-01-01","v":"1.10"}`},
+		{instances, "--list", `"ungrouped":{"hosts":["10.0.0.1"]}`},
 		{instances, "--host other", `{}`},
 		{instances, "--host", "takes --list or --host NAME"},
 		{instances + "plugin: aws_ec2", "--list", "Unsupported parameters"},
