@@ -11,27 +11,27 @@
     - name: Require the name of what is to be destroyed
       assert:
         quiet: true
-        that: destroy | default('') | string is match(settings.name ~ '([.][a-z0-9_-]+([.][0-9]+)?)?$')
+        that: destroy | default('') | string is match(_settings.name ~ '([.][a-z0-9_-]+([.][0-9]+)?)?$')
         fail_msg: >-
-          Say what to destroy: -e destroy={{ settings.name }} for the whole cluster,
-          or {{ settings.name }}.NODE_GROUP, or {{ settings.name }}.NODE_GROUP.SERIAL.
+          Say what to destroy: -e destroy={{ _settings.name }} for the whole cluster,
+          or {{ _settings.name }}.NODE_GROUP, or {{ _settings.name }}.NODE_GROUP.SERIAL.
 
     - import_tasks: tasks/delete.yml
       vars:
-        doomed: "{{ destroy | regex_escape }}([.]|$)"
+        _doomed: "{{ destroy | regex_escape }}([.]|$)"
 
     - name: Find the cluster's IAM roles
       iam_role_facts:
-        region: "{{ settings.region }}"
-        path_prefix: "{{ settings.role_path }}"
-      register: found_roles
+        region: "{{ _settings.region }}"
+        path_prefix: "{{ _settings.role_path }}"
+      register: _found_roles
 
     - name: Delete the IAM roles and their instance profiles
       iam_role:
-        region: "{{ settings.region }}"
+        region: "{{ _settings.region }}"
         name: "{{ item }}"
         state: absent
         delete_instance_profile: true
       loop: >-
-        {{ found_roles.iam_roles | selectattr('path', 'eq', settings.role_path) | map(attribute='role_name')
+        {{ _found_roles.iam_roles | selectattr('path', 'eq', _settings.role_path) | map(attribute='role_name')
            | select('match', destroy | regex_escape ~ '[.]') | list }}

@@ -11,11 +11,11 @@
     - name: Refuse to choose between two generations
       assert:
         quiet: true
-        that: not upgrading
+        that: not _upgrading
         fail_msg: >-
-          An upgrade is under way ({{ declared | join(', ') }}). Resume it with upgrade.yml,
+          An upgrade is under way ({{ _declared | join(', ') }}). Resume it with upgrade.yml,
           and end it with retire.yml or rollback.yml.
 
     - import_tasks: tasks/build.yml
       vars:
-        generation: "{{ current_serial }}"
+        _generation: "{{ _current_serial }}"

@@ -7,4 +7,4 @@
   tasks:
     - import_tasks: tasks/keep_generation.yml
       vars:
-        generation: "{{ new_serial }}"
+        _generation: "{{ _new_serial }}"

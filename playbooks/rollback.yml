@@ -7,4 +7,4 @@
   tasks:
     - import_tasks: tasks/keep_generation.yml
       vars:
-        generation: "{{ current_serial }}"
+        _generation: "{{ _current_serial }}"

@@ -11,9 +11,10 @@
     - name: Refuse to upgrade a cluster that does not exist
       assert:
         quiet: true
-        that: declared | length > 0
-        fail_msg: "{{ settings.name }} has none of these node groups in {{ settings.region }}. Run provision.yml first."
+        that: _declared | length > 0
+        fail_msg: >-
+          {{ _settings.name }} has none of these node groups in {{ _settings.region }}. Run provision.yml first.
 
     - import_tasks: tasks/build.yml
       vars:
-        generation: "{{ new_serial }}"
+        _generation: "{{ _new_serial }}"

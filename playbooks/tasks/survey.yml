@@ -1,5 +1,6 @@
 ---
-# Sets `settings`, the checked variables; `fleet`, the cluster's groups by name; and `our_names`, their pattern.
+# Sets `_settings`, the checked variables; `_fleet`, the cluster's groups by name; and `_our_names`, their pattern.
+# Extra variables beat all others, so ours start with _: a stray `-e generation=1` must not steer a delete.
 - name: Require the variables file
   assert:
     quiet: true
@@ -8,30 +9,30 @@
 
 - name: Check the variables
   set_fact:
-    settings: "{{ cluster | cluster_settings }}"
-    our_names: "^{{ (cluster | cluster_settings).name }}[.][a-z0-9_-]+[.][1-9][0-9]*$"
+    _settings: "{{ cluster | cluster_settings }}"
+    _our_names: "^{{ (cluster | cluster_settings).name }}[.][a-z0-9_-]+[.][1-9][0-9]*$"
 
 - name: Find the cluster's groups
   ec2_asg_facts:
-    region: "{{ settings.region }}"
-    name: "{{ our_names }}"
-  register: found_groups
+    region: "{{ _settings.region }}"
+    name: "{{ _our_names }}"
+  register: _found_groups
 
 - name: Index them by name
   set_fact:
-    fleet: "{{ dict(found_groups.results | map(attribute='auto_scaling_group_name') | zip(found_groups.results)) }}"
+    _fleet: "{{ dict(_found_groups.results | map(attribute='auto_scaling_group_name') | zip(_found_groups.results)) }}"
 
 - name: Refuse a group that only has the name of one of ours
   assert:
     quiet: true
     that:
-      - tagged.get('ansiblego:cluster') == settings.name
-      - tagged.get('deployment_serial') == item.split('.')[2]
-      - "'ansiblego:image' in tagged"
+      - _tagged.get('ansiblego:cluster') == _settings.name
+      - _tagged.get('deployment_serial') == item.split('.')[2]
+      - "'ansiblego:image' in _tagged"
     fail_msg: >-
-      The group {{ item }} lacks the tags that these playbooks give it (ansiblego:cluster={{ settings.name }},
+      The group {{ item }} lacks the tags that these playbooks give it (ansiblego:cluster={{ _settings.name }},
       deployment_serial={{ item.split('.')[2] }} and ansiblego:image), so it may be someone else's.
       Restore the tags, or choose another cluster name.
   vars:
-    tagged: "{{ fleet[item].tags | items2dict }}"
-  loop: "{{ fleet | list }}"
+    _tagged: "{{ _fleet[item].tags | items2dict }}"
+  loop: "{{ _fleet | list }}"

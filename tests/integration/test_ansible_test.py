@@ -12,12 +12,28 @@ from tests.harness.ansible import Ansible, with_ansible
 
 COLLECTION = "ansible_collections/ansiblego/aws"
 MODULES = sorted(path.parent.name for path in ROOT.glob("modules/*/main.go"))
+# Those that download nothing, less action-plugin-docs, which does not know that a module's aliases are redirects.
+SANITY = [
+    "compile",
+    "empty-init",
+    "ignores",
+    "line-endings",
+    "no-assert",
+    "no-get-exception",
+    "no-illegal-filenames",
+    "no-smart-quotes",
+    "replace-urlopen",
+    "shebang",
+    "symlinks",
+    "use-argspec-type-path",
+    "use-compat-six",
+]
 
 
 @pytest.fixture
 def ansible_test(env, tmp_path):
     """Ansible in the collection's directory. It is not switched over, so a target finds only the collection."""
-    collection = shutil.copytree(ROOT / "build/collections" / COLLECTION, tmp_path / COLLECTION)
+    collection = shutil.copytree(ROOT / "build/collections" / COLLECTION, tmp_path / COLLECTION, symlinks=True)
     return Ansible(with_ansible(env), collection)
 
 
@@ -34,3 +50,15 @@ def test_integration(module, ansible_test, env, world, request):
     run = ansible_test.command("ansible-test", "integration", module)
 
     assert f"TASK [{module} : assert]" in run.output
+
+
+def test_sanity(ansible_test):
+    # The sanity tests take every file in plugins/modules for Python source.
+    for module in MODULES:
+        (ansible_test.cwd / "plugins/modules" / module).unlink()
+    shutil.rmtree(ansible_test.cwd / "bin")
+    version = ansible_test.command("python", "-c", "import sysconfig; print(sysconfig.get_python_version())").output
+
+    run = ansible_test.command("ansible-test", "sanity", "--python", version.strip(), *(f"--test={t}" for t in SANITY))
+
+    assert run.output.count("Running sanity test") == len(SANITY)

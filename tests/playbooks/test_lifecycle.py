@@ -3,6 +3,7 @@
 import base64
 import json
 
+from tests.harness import ROOT
 from tests.harness.cluster import PLAYBOOKS
 from tests.harness.proxy import refuse_launch_configurations
 from tests.harness.world import add_newer_image
@@ -119,3 +120,8 @@ def test_check_mode_predicts_and_writes_nothing(cluster, proxy):
     assert cluster.run("retire", "--check").changed == ["Delete the groups", "Delete the launch configurations"]
     assert "Delete the groups" in cluster.run("destroy", "--check", "-e", "destroy=demo").changed
     assert proxy.writes == []
+
+
+def test_playbooks_run_from_where_the_collection_carries_them(cluster):
+    cluster.run(str(ROOT / "build/collections/ansible_collections/ansiblego/aws/playbooks/provision"))
+    assert cluster.sizes == {"demo.web.1": 2, "demo.worker.1": 3}

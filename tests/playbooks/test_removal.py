@@ -41,11 +41,18 @@ def test_group_scaled_to_zero_is_not_at_capacity(cluster, proxy, playbook, empti
     assert proxy.writes == []
 
 
-def test_every_new_instance_must_be_healthy_in_its_target_group(cluster, aws, world, proxy):
-    made = aws.client("elbv2").create_target_group(Name="web", Protocol="HTTP", Port=80, VpcId=world.vpc_id)
-    arn = made["TargetGroups"][0]["TargetGroupArn"]
+def test_target_group_is_not_left_without_nodes(cluster, target_group, proxy):
+    cluster.add_generations(1, 2)
+    cluster.autoscaling.attach_load_balancer_target_groups(
+        AutoScalingGroupName="demo.web.1", TargetGroupARNs=[target_group]
+    )
+    assert f"demo.web.2 is not attached to {target_group}" in cluster.run("retire", fails=True).failure
+    assert proxy.writes == []
+
+
+def test_every_new_instance_must_be_healthy_in_its_target_group(cluster, target_group, proxy):
     cluster.add_generations(1)
-    cluster.add_group("demo.web.2", size=3, MinSize=1, TargetGroupARNs=[arn], HealthCheckType="ELB")
+    cluster.add_group("demo.web.2", size=3, MinSize=1, TargetGroupARNs=[target_group], HealthCheckType="ELB")
     cluster.add_group("demo.worker.2")
     cluster.settings["wait_timeout"] = 1
     amend_listing(proxy, b">healthy<", b">unhealthy<", action="DescribeTargetHealth")

@@ -12,7 +12,8 @@ def test_ninth_generation_gives_way_to_the_tenth(cluster, proxy):
     proxy.calls.clear()
     assert (cluster.run("upgrade").changed, proxy.writes) == ([], [])
 
-    cluster.run("retire")
+    # A variable that happens to be set has no say in which generation goes.
+    cluster.run("retire", "-e", "generation=9")
     assert set(cluster.groups) == set(cluster.configs) == {"demo.web.10", "demo.worker.10"}
 
 
@@ -40,10 +41,17 @@ def test_resumed_upgrade_keeps_its_image_and_the_old_generation(cluster, aws, pr
     assert {name: cluster.groups[name] for name in old} == old
 
 
-def test_new_generation_takes_over_the_load_and_the_target_groups(cluster, aws, world):
-    made = aws.client("elbv2").create_target_group(Name="web", Protocol="HTTP", Port=80, VpcId=world.vpc_id)
-    arn = made["TargetGroups"][0]["TargetGroupArn"]
-    cluster.add_group("demo.web.1", size=8, TargetGroupARNs=[arn])
+def test_node_group_held_on_an_old_image_does_not_hold_back_the_others(cluster, aws):
+    cluster.settings["node_groups"]["web"]["image"] = {"name": "node-1.0"}
+    cluster.add_generations(1)
+    cluster.add_group("demo.web.2")
+    image = add_newer_image(aws, "node-1.1")
+    cluster.run("upgrade")
+    assert cluster.configs["demo.worker.2"]["ImageId"] == image
+
+
+def test_new_generation_takes_over_the_load_and_the_target_groups(cluster, target_group):
+    cluster.add_group("demo.web.1", size=8, TargetGroupARNs=[target_group])
     cluster.add_group("demo.worker.1", size=0)
 
     cluster.run("upgrade")
@@ -51,7 +59,7 @@ def test_new_generation_takes_over_the_load_and_the_target_groups(cluster, aws, 
     # Within the sizes that the variables file allows.
     assert (cluster.sizes["demo.web.2"], cluster.sizes["demo.worker.2"]) == (6, 1)
     web = cluster.groups["demo.web.2"]
-    assert (web["TargetGroupARNs"], web["HealthCheckType"]) == ([arn], "ELB")
+    assert (web["TargetGroupARNs"], web["HealthCheckType"]) == ([target_group], "ELB")
 
 
 @pytest.mark.parametrize(
