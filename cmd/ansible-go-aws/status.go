@@ -120,12 +120,13 @@ func probe(dir string) (found report, err error) {
 	if err != nil {
 		return found, err
 	}
-	if out, err := exec.Command("ansible-playbook", "--syntax-check", "-i", "localhost,", playbook).CombinedOutput(); err != nil {
+	out, err := exec.Command("ansible-playbook", "--syntax-check", "-i", "localhost,", playbook).CombinedOutput()
+	if err != nil {
 		return found, fmt.Errorf("run ansible-playbook: %w\n%s", err, out)
 	}
 	data, err := os.ReadFile(filepath.Join(plugins, "report.json"))
 	if err != nil {
-		return found, fmt.Errorf("this Ansible does not load become plugins at its start, so it cannot be switched over: %w", err)
+		return found, fmt.Errorf("this Ansible did not load our plugin, which needs Python 3.8 or later. It said:\n%s", out)
 	}
 	err = json.Unmarshal(data, &found)
 	return found, err

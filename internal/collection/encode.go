@@ -20,7 +20,7 @@ func toJSON(value any) []byte {
 func toYAML(value any) []byte {
 	var plain any
 	must(yaml.Unmarshal(toJSON(value), &plain))
-	out := bytes.NewBufferString("---\n")
+	out := new(bytes.Buffer)
 	encoder := yaml.NewEncoder(out)
 	encoder.SetIndent(2)
 	must(encoder.Encode(plain))

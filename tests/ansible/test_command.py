@@ -64,7 +64,7 @@ def test_ansible_doc_lists_and_shows_every_module(ansible):
         listing, where, names = [], ["-M", BUILT / "plugins/modules"], MODULES
 
     shown = ansible.command("ansible-doc", "--json", *where, *names).output
-    docs = json.loads(shown[shown.index("{\n") :])
+    docs, _ = json.JSONDecoder().raw_decode(shown, shown.index("{\n"))
     for name in names:
         assert docs[name]["doc"]["author"] == "The ansible-go-aws authors"
         assert docs[name]["doc"]["options"]
