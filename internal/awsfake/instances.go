@@ -73,6 +73,9 @@ func (c *Cloud) DetachInstances(in *as.DetachInstancesInput) (*as.DetachInstance
 func (c *Cloud) SetInstanceProtection(in *as.SetInstanceProtectionInput) (*as.SetInstanceProtectionOutput, error) {
 	return change[as.SetInstanceProtectionOutput](c, in.AutoScalingGroupName, func(g *Group) error {
 		instances, err := g.members(in.InstanceIds, 50)
+		if slices.ContainsFunc(instances, func(i *Instance) bool { return i.LifecycleState == types.LifecycleStatePending }) {
+			return invalid("An instance is not in InService or EnteringStandby or Standby.")
+		}
 		for n := 0; err == nil && n < len(instances); n++ {
 			instances[n].ProtectedFromScaleIn = new(*in.ProtectedFromScaleIn)
 		}

@@ -127,6 +127,22 @@ func TestRolloutWorksUnderThePythonModulesPolicy(t *testing.T) {
 	})
 }
 
+func TestCleanUpGoesOnWhenProtectionKeepsFailing(t *testing.T) {
+	inWorld(t, func(w *world) {
+		w.AddConfiguration("new", awsfake.ImageStuck)
+		w.create(3, nil)
+		before := w.ids()
+		w.Before = func(call awsfake.Call) error {
+			if call.Operation == "SetInstanceProtection" {
+				return awsfake.Refusal("LimitExceeded", "no")
+			}
+			return nil
+		}
+		w.fails(replaceAll, "back at min 1, desired 3, max 5")
+		w.equal("instances", w.ids(), before)
+	})
+}
+
 func TestRolloutThatCannotWorkIsRefused(t *testing.T) {
 	inWorld(t, func(w *world) {
 		w.create(2, args{"suspend_processes": "AZRebalance"})

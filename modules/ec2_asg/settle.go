@@ -29,6 +29,8 @@ type cleanup struct {
 	// shielded are the instances whose scale-in protection is ours to remove.
 	shielded []string
 	started  bool
+	// refused says that shielding has failed once.
+	refused bool
 }
 
 func (r *rollout) settle(ctx context.Context) error {
@@ -61,7 +63,7 @@ func (c *cleanup) round(ctx context.Context) (pending string, err error) {
 		if err := c.resize(ctx, f.live, f.sizes); err != nil {
 			return "", err
 		}
-		if err := c.protect(ctx, c.shielded, false, f); err != nil {
+		if err := c.protect(ctx, f.inService(c.shielded), false); err != nil {
 			return "", err
 		}
 		return "", c.deleteTags(ctx, map[string]tag{markerKey: {}})
@@ -101,8 +103,14 @@ func (c *cleanup) shield(ctx context.Context, f *fleet, victims []types.Instance
 	if err := c.save(ctx); err != nil {
 		return err
 	}
-	c.shielded = set(append(c.shielded, exposed...))
-	return c.protect(ctx, exposed, true, f)
+	err := c.protect(ctx, f.inService(exposed), true)
+	// Going on without it beats leaving the sizes raised, and IAM policies written for the Python module do not allow it.
+	if err != nil && (c.refused || awsx.IsDenied(err)) {
+		ansiblemod.Warnf(ctx, "A launch that lands during the clean-up can displace an old instance: %v.", err)
+		return nil
+	}
+	c.refused = c.refused || err != nil
+	return err
 }
 
 // inheritShield takes over from a clean-up that was killed.
@@ -113,22 +121,33 @@ func (c *cleanup) inheritShield(ctx context.Context, f *fleet) {
 	c.started = true
 	switch {
 	case c.guard == guardedAll && !aws.ToBool(c.want.NewInstancesProtectedFromScaleIn):
-		c.shielded = collect(f.all(), instanceID)
+		for _, i := range f.all() {
+			if aws.ToBool(i.ProtectedFromScaleIn) {
+				c.shielded = append(c.shielded, instanceID(i))
+			}
+		}
 	case c.guard != unguarded:
 		ansiblemod.Warnf(ctx, "A killed clean-up may have left instances of group %q protected from scale-in.", c.Name)
 	}
 }
 
-func (c *cleanup) protect(ctx context.Context, ids []string, on bool, f *fleet) error {
-	present := collect(f.all(), instanceID)
-	ids = slices.DeleteFunc(slices.Clone(ids), func(id string) bool { return !slices.Contains(present, id) })
+// inService narrows ids to the instances whose protection AWS lets us set.
+func (f *fleet) inService(ids []string) (found []string) {
+	for _, i := range f.all() {
+		if i.LifecycleState == types.LifecycleStateInService && slices.Contains(ids, instanceID(i)) {
+			found = append(found, instanceID(i))
+		}
+	}
+	return found
+}
+
+func (c *cleanup) protect(ctx context.Context, ids []string, on bool) error {
 	for batch := range slices.Chunk(ids, protectionBatch) {
 		_, err := c.api.SetInstanceProtection(ctx, &autoscaling.SetInstanceProtectionInput{
 			AutoScalingGroupName: c.name, InstanceIds: batch, ProtectedFromScaleIn: &on,
 		})
-		if awsx.IsDenied(err) { // IAM policies written for the Python module lack it
-			ansiblemod.Warnf(ctx, "Without the permission autoscaling:SetInstanceProtection, a launch that lands during the clean-up can displace an old instance.")
-			return nil
+		if on && (err == nil || awsx.IsUncertain(err)) {
+			c.shielded = append(c.shielded, batch...)
 		}
 		if err != nil {
 			return fmt.Errorf("set the scale-in protection of %s to %v: %w", listed(batch), on, err)
