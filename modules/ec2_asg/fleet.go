@@ -98,3 +98,10 @@ func (f *fleet) surplus() (victims []types.Instance) {
 	}
 	return victims
 }
+
+func oneIf(condition bool) int {
+	if condition {
+		return 1
+	}
+	return 0
+}

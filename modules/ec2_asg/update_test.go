@@ -32,6 +32,9 @@ func TestCreate(t *testing.T) {
 			"target_group_names": `["tg-1","tg-0"]`, "default_instance_warmup": "20", "capacity_rebalance": "true", "metrics_collection.#": "2",
 			`tags.#(Key=="a.b").Value`: "1", `tags.#(Key=="c").PropagateAtLaunch`: "false", `tags.#(Value=="True").Key`: "名前 *",
 			"instance_facts.*.lifecycle_state": "InService",
+			// The keys of amazon.aws 12.
+			"instance_ids.#": "2", "instance_details.0.health_status": "HEALTHY", "launch_configuration_name": "old", "health_check_type": "ELB",
+			"suspended_processes.#": "2", "enabled_metrics.#": "2", "load_balancer_names.#": "2", `tags.#(key=="a.b").value`: "1",
 		} {
 			w.equal(path, result.Get(path), want)
 		}
@@ -85,7 +88,7 @@ func TestEachSettingChangesAndClears(t *testing.T) {
 		{args{"termination_policies": []string{}}, "termination_policies", `["Default"]`},
 		{args{"suspend_processes": []string{}}, "diff.after.suspend_processes", "[]"},
 		{args{"metrics_collection": false}, "metrics_collection", "[]"},
-		{args{"metrics_list": "GroupMinSize,GroupTotalInstances"}, "metrics_collection.#.Metric", `["GroupTotalInstances","GroupMinSize"]`},
+		{args{"metrics_list": "GroupMinSize,GroupTotalInstances"}, "metrics_collection.#.Metric", `["GroupMinSize","GroupTotalInstances"]`},
 		{args{"notification_topic": topic, "notification_types": []string{}}, "diff.after.notification_types", "[]"},
 		{args{"notification_topic": topic, "notification_types": "autoscaling:EC2_INSTANCE_LAUNCH"}, "diff.after.notification_types.#", "1"},
 		{args{"tags": []args{}, "purge_tags": true}, "tags.#.Key", `["aws:cloudformation:stack-name"]`},
