@@ -29,7 +29,7 @@ type File struct {
 type Tree map[string]File
 
 func (f File) mode() fs.FileMode {
-	if f.Executable {
+	if f.Executable || f.Link != "" { // macOS honours the mode of a link
 		return 0o755
 	}
 	return 0o644
