@@ -1,13 +1,9 @@
 """Tasks that run over SSH or as another user. They need sshd, and root or sudo without a password."""
 
-import getpass
 import json
 import os
 import pwd
 import shutil
-import socket
-import subprocess
-import tempfile
 from pathlib import Path
 
 import pytest
@@ -30,72 +26,16 @@ from tests.ansible.support import (
 )
 from tests.harness import ROOT
 from tests.harness.ansible import with_ansible
+from tests.harness.sshd import aws_settings, ssh_host
 
 every_version = pytest.mark.parametrize("venv", [".venv-2.9", ".venv-2.16", ".venv-newest"], indirect=True)
 both_ways = pytest.mark.parametrize("pipelining", ["true", "false"], indirect=True)
 
 
-def aws_settings(env):
-    return {name: value for name, value in env.items() if name.startswith(("AWS_", "BOTO_", "http", "no_proxy"))}
-
-
-class Host:
-    """An sshd on loopback. Programs put in `path` come first on the PATH of its sessions."""
-
-    def __init__(self, directory, env):
-        self.directory = directory
-        self.path = directory / "path"
-        self.tmp = directory / "tmp"
-        self.store = self.tmp / f"ansible-go-aws-{os.getuid()}"
-        self.path.mkdir()
-        self.tmp.mkdir()
-        self.tmp.chmod(0o1777)
-        for key in ("host_key", "user_key"):
-            subprocess.run(["ssh-keygen", "-q", "-t", "ed25519", "-N", "", "-f", directory / key], check=True)
-        with socket.create_server(("127.0.0.1", 0)) as free:
-            self.port = free.getsockname()[1]
-        (directory / "known_hosts").write_text(f"[127.0.0.1]:{self.port} {(directory / 'host_key.pub').read_text()}")
-        fence = " ".join(f"{name}={value}" for name, value in aws_settings(env).items() if "ACCESS_KEY" not in name)
-        (directory / "sshd_config").write_text(
-            f"ListenAddress 127.0.0.1:{self.port}\nHostKey {directory}/host_key\nPidFile none\n"
-            f"AuthorizedKeysFile {directory}/user_key.pub\nStrictModes no\nPasswordAuthentication no\n"
-            f"SetEnv PATH={self.path}:/usr/bin:/bin {fence}\nSubsystem sftp internal-sftp\n"
-        )
-
-    @property
-    def variables(self):
-        return {
-            "ansible_host": "127.0.0.1",
-            "ansible_port": self.port,
-            "ansible_user": getpass.getuser(),
-            "ansible_ssh_private_key_file": str(self.directory / "user_key"),
-            "ansible_ssh_common_args": f"-F /dev/null -o UserKnownHostsFile={self.directory}/known_hosts",
-            "ansible_python_interpreter": "/usr/bin/python3",
-        }
-
-    def pretend_to_be(self, system):
-        (self.path / "uname").write_text(f"#!/bin/sh\necho {system}\n")
-        (self.path / "uname").chmod(0o755)
-
-
 @pytest.fixture
 def host(env):
-    # Not under pytest's directory, which other users cannot enter and whose name is too long for a socket.
-    directory = Path(tempfile.mkdtemp(prefix="sshd-"))
-    directory.chmod(0o755)
-    host = Host(directory, env)
-    if os.getuid() == 0:
-        Path("/run/sshd").mkdir(exist_ok=True)
-    log = directory / "sshd.log"
-    with subprocess.Popen(["/usr/sbin/sshd", "-D", "-f", directory / "sshd_config", "-E", log]) as sshd:
-        try:
-            wait_for(lambda: log.exists() and "listening" in log.read_text())
-            yield host
-        finally:
-            for master in directory.glob("control/*"):
-                subprocess.run(["ssh", "-F", "/dev/null", "-S", master, "-O", "exit", "host"], capture_output=True)
-            sshd.terminate()
-    shutil.rmtree(directory, ignore_errors=True)
+    with ssh_host(env) as running_host:
+        yield running_host
 
 
 @pytest.fixture
