@@ -91,7 +91,7 @@ func (u *update) decide(ctx context.Context, given data) error {
 		u.want.LatestVersionNumber = new(max(newest, aws.ToInt64(have.LatestVersionNumber)) + 1)
 		u.want.versions = append(u.want.versions, types.LaunchTemplateVersion{
 			LaunchTemplateId: have.LaunchTemplateId, LaunchTemplateName: have.LaunchTemplateName, VersionNumber: u.want.LatestVersionNumber,
-			VersionDescription: u.description(), LaunchTemplateData: recast[*types.ResponseLaunchTemplateData](content),
+			VersionDescription: &u.VersionDescription, LaunchTemplateData: recast[*types.ResponseLaunchTemplateData](content),
 		})
 	}
 	u.want.DefaultVersionNumber = new(u.targetDefault.number(have.current(), u.want.latest()))
@@ -107,13 +107,6 @@ func (u *update) decide(ctx context.Context, given data) error {
 		u.want.Tags = tagList(tags)
 	}
 	return nil
-}
-
-func (p params) description() *string {
-	if p.VersionDescription == "" {
-		return nil
-	}
-	return &p.VersionDescription
 }
 
 func (u *update) addSteps(plan *ansiblemod.Plan[result]) {
@@ -152,7 +145,7 @@ func (u *update) create(ctx context.Context) error {
 	if err := u.resolveProfile(ctx); err != nil {
 		return err
 	}
-	input := &ec2.CreateLaunchTemplateInput{LaunchTemplateName: &u.TemplateName, LaunchTemplateData: u.content, VersionDescription: u.description()}
+	input := &ec2.CreateLaunchTemplateInput{LaunchTemplateName: &u.TemplateName, LaunchTemplateData: u.content, VersionDescription: &u.VersionDescription}
 	if len(u.want.Tags) > 0 {
 		input.TagSpecifications = []types.TagSpecification{{ResourceType: types.ResourceTypeLaunchTemplate, Tags: u.want.Tags}}
 	}
@@ -169,7 +162,7 @@ func (u *update) addVersion(ctx context.Context) error {
 		return err
 	}
 	out, err := u.ec2.CreateLaunchTemplateVersion(ctx, &ec2.CreateLaunchTemplateVersionInput{
-		LaunchTemplateId: u.have.LaunchTemplateId, LaunchTemplateData: u.content, VersionDescription: u.description(),
+		LaunchTemplateId: u.have.LaunchTemplateId, LaunchTemplateData: u.content, VersionDescription: &u.VersionDescription,
 	})
 	if err != nil {
 		return err
