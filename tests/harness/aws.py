@@ -83,9 +83,9 @@ def emulator(log: Path) -> Iterator[Emulator]:
 
 
 @contextmanager
-def strict_autoscaling(binary: Path, moto: Emulator) -> Iterator[str]:
+def strict_autoscaling(binary: Path, moto: Emulator, boot: str = "100ms") -> Iterator[str]:
     """Runs tests/fakeaws, which answers Auto Scaling calls and passes the others to moto, and yields its URL."""
-    with subprocess.Popen([binary, "-moto", moto.url, "-boot", "100ms"], stdout=subprocess.PIPE, text=True) as process:
+    with subprocess.Popen([binary, "-moto", moto.url, "-boot", boot], stdout=subprocess.PIPE, text=True) as process:
         try:
             assert process.stdout is not None
             yield process.stdout.readline().strip()

@@ -57,7 +57,7 @@ def test_result(aws, modules, proxy, world, add_group):
     assert (group["launch_config_name"], group["target_group_names"], group["viable_instances"]) == ("lc", ["web"], 2)
     assert [(tag["key"], tag["value"]) for tag in group["tags"]] == [("Team.Name", "a b")]
     assert [instance["health_status"] for instance in group["instances"]] == ["Healthy"] * 2
-    assert group["instance_ids"] == sorted(instance["instance_id"] for instance in group["instances"])
+    assert group["instance_ids"] == [instance["instance_id"] for instance in group["instances"]]
     assert group["lifecycle_hooks"][0]["lifecycle_hook_name"] == "drain"
 
     proxy.hook = lambda call: call.error("AccessDenied", "no", 403) if call.action == "DescribeLifecycleHooks" else None
