@@ -16,7 +16,9 @@ import (
 func Find(ctx context.Context, api *autoscaling.Client, name string) (*types.AutoScalingGroup, error) {
 	groups, err := awsx.All(ctx,
 		autoscaling.NewDescribeAutoScalingGroupsPaginator(api, &autoscaling.DescribeAutoScalingGroupsInput{AutoScalingGroupNames: []string{name}}),
-		func(page *autoscaling.DescribeAutoScalingGroupsOutput) []types.AutoScalingGroup { return page.AutoScalingGroups })
+		func(page *autoscaling.DescribeAutoScalingGroupsOutput) []types.AutoScalingGroup {
+			return page.AutoScalingGroups
+		})
 	if err != nil {
 		return nil, fmt.Errorf("read Auto Scaling group %q: %w", name, err)
 	}

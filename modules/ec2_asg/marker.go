@@ -35,7 +35,7 @@ type marker struct {
 	guard int
 }
 
-func (m marker) String() string {
+func (m marker) text() string {
 	return fmt.Sprintf(markerFormat, m.min, m.desired, m.max, m.surge, m.low, m.high, m.healthy, m.since, m.guard)
 }
 

@@ -30,7 +30,7 @@ type scenario struct {
 	Sick                          int // old instances that are unhealthy at the start
 	Resize                        int // what the task adds to the desired capacity
 	ScaleAt, ScaleBy              int // someone else moves the desired capacity before this call
-	LaunchDelay                   time.Duration
+	Delay                         time.Duration
 }
 
 func draw(seed uint64, largest int) scenario {
@@ -42,7 +42,7 @@ func draw(seed uint64, largest int) scenario {
 	}
 	s.Batch = 1 + s.Size/12 + r.IntN(s.Size+2)/(1+r.IntN(3))
 	s.Template = []string{"", "", "$Latest", "$Default"}[r.IntN(4)]
-	s.LaunchDelay = time.Duration(r.IntN(2)) * 700 * time.Millisecond
+	s.Delay = time.Duration(r.IntN(2)) * 700 * time.Millisecond
 	if oneIn(2) {
 		s.Balancers = 1 + r.IntN(3)
 	}
@@ -107,7 +107,7 @@ type trial struct {
 }
 
 func (t *trial) setUp() {
-	t.Cloud.LaunchDelay, t.Warm = t.scenario.LaunchDelay, 10*time.Second
+	t.LaunchDelay, t.Warm = t.Delay, 10*time.Second
 	create := args{"health_check_period": 150, "protected_from_scale_in": t.Protected}
 	t.task = web(args{"replace_batch_size": t.Batch, "replace_batch_pause": t.Pause, "lc_check": !t.NoCheck, "lt_check": !t.NoCheck})
 	if t.Balancers > 0 {

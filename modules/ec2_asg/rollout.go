@@ -225,7 +225,7 @@ func (r *rollout) save(ctx context.Context) error {
 	if r.marker == r.saved {
 		return nil
 	}
-	if err := r.putTags(ctx, map[string]tag{markerKey: {Value: r.marker.String()}}); err != nil {
+	if err := r.putTags(ctx, map[string]tag{markerKey: {Value: r.text()}}); err != nil {
 		return fmt.Errorf("record the rollout in the tag %s: %w", markerKey, err)
 	}
 	r.saved = r.marker

@@ -236,7 +236,7 @@ func TestStoredMarker(t *testing.T) {
 		interrupt(w, "v2 something")
 		w.fails(replaceAll, "which this release cannot read")
 	})
-	if m, err := parseMarker(storedMarker); err != nil || m.String() != storedMarker {
+	if m, err := parseMarker(storedMarker); err != nil || m.text() != storedMarker {
 		t.Errorf("got %v, %v", m, err)
 	}
 }

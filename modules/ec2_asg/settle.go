@@ -37,15 +37,12 @@ func (r *rollout) settle(ctx context.Context) error {
 	c, failures := cleanup{rollout: r}, 0
 	return wait.Until(ctx, settleTimeout, func(ctx context.Context) (string, error) {
 		pending, err := c.round(ctx)
-		if err != nil && !errors.Is(err, errStale) {
-			if failures++; failures > settleErrors || errors.Is(err, errGone) {
-				return "", err
+		if err != nil && !errors.Is(err, errGone) {
+			if failures += oneIf(!errors.Is(err, errStale)); failures <= settleErrors {
+				pending, err = err.Error(), nil
 			}
 		}
-		if err != nil {
-			return err.Error(), nil
-		}
-		return pending, nil
+		return pending, err
 	})
 }
 

@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"fmt"
+	"runtime/debug"
 	"slices"
 	"testing"
 	"testing/synctest"
@@ -14,6 +15,11 @@ import (
 	"github.com/ansiblego/ansible-go-aws/internal/awsfake"
 	"github.com/ansiblego/ansible-go-aws/pkg/ansiblemod/ansiblemodtest"
 )
+
+func TestMain(m *testing.M) {
+	debug.SetGCPercent(1000) // the property tests make very many calls on a small heap
+	m.Run()
+}
 
 type args = ansiblemodtest.Args
 
