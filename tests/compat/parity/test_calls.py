@@ -17,7 +17,6 @@ STAND_IN = {"DescribeLaunchTemplates": 1}
 # The calls by which each exception exceeds Python's.
 EXCEPTIONS = {
     "`ec2_lc_facts`, one by name": STAND_IN,
-    "`ec2_lc`, no change": STAND_IN,
     "`ec2_lc`, already absent": STAND_IN,
     # Python asks for all instances in one reply, which AWS advises against. We ask for the largest page, of 1,000.
     "`ec2_instance_facts`, 1,001 instances": {"DescribeInstances": 1},
