@@ -75,4 +75,6 @@ def modules(env):
 @pytest.fixture
 def ansible(env, tmp_path):
     """The Ansible that TEST_ANSIBLE names, switched to our binaries."""
-    return Ansible(switched(with_ansible(env), tmp_path), tmp_path)
+    # async finds ~ in the password file and async_status in HOME, and here the two differ.
+    jobs = {"ANSIBLE_ASYNC_DIR": str(tmp_path / "jobs")}
+    return Ansible(switched(with_ansible(env), tmp_path) | jobs, tmp_path)
