@@ -52,9 +52,15 @@ def fakeaws_binary(tmp_path_factory):
 
 
 @pytest.fixture
-def strict(fakeaws_binary, aws, proxy):
+def boot_time():
+    """How long the strict fake's instances take to boot. Override it in a test file."""
+    return "100ms"
+
+
+@pytest.fixture
+def strict(fakeaws_binary, aws, proxy, boot_time):
     """Has our strict fake answer this test's Auto Scaling calls in place of moto. `strict.client(...)` reads it."""
-    with strict_autoscaling(fakeaws_binary, aws) as url:
+    with strict_autoscaling(fakeaws_binary, aws, boot_time) as url:
         proxy.upstream = url
         yield Emulator(url)
 

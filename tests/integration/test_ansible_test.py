@@ -31,6 +31,12 @@ SANITY = [
 
 
 @pytest.fixture
+def boot_time():
+    """Keeps a refresh in progress until its target cancels it."""
+    return "1h"
+
+
+@pytest.fixture
 def ansible_test(env, tmp_path):
     """Ansible in the collection's directory. It is not switched over, so a target finds only the collection."""
     collection = shutil.copytree(ROOT / "build/collections" / COLLECTION, tmp_path / COLLECTION, symlinks=True)

@@ -11,9 +11,10 @@
         vpc_zone_identifier: "{{ subnet_ids }}"
         min_size: 2
         max_size: 4
+        wait_for_instances: false
 
     - name: Start, in check mode, for real, and again
-      ansiblego.aws.ec2_asg_instance_refresh: {name: web, state: started, preferences: {instance_warmup: 600}}
+      ansiblego.aws.ec2_asg_instance_refresh: {name: web, state: started}
       check_mode: "{{ item == 'check' }}"
       loop: [check, run, rerun]
       register: started
