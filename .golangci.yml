@@ -16,6 +16,9 @@ linters:
     - usestdlibvars
     - wastedassign
   settings:
+    gocritic:
+      # It takes every test for one of a set of characters for swapped arguments.
+      disabled-checks: [argOrder]
     nolintlint:
       require-explanation: true
       require-specific: true
@@ -27,6 +30,9 @@ linters:
       - linters: [revive]
         text: "^(exported|package-comments):"
         path-except: ^pkg/
+      # Tests mistype options on purpose.
+      - linters: [misspell]
+        path: _test\.go$
 
 formatters:
   enable:
