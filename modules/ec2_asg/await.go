@@ -14,9 +14,17 @@ import (
 	"github.com/ansiblego/ansible-go-aws/pkg/ansiblemod"
 )
 
-// awaitsBalancers reports whether the task also waits for min_size instances to be healthy in the balancers.
+// awaitsBalancers reports whether the task also waits for instances to be healthy in the balancers.
 func (c *change) awaitsBalancers() bool {
-	return c.want.usesBalancerHealth() && len(c.LoadBalancers)+len(c.TargetGroups) > 0 && c.want.sizes().min > 0
+	asked := c.WaitForBalancers != "" || len(c.LoadBalancers)+len(c.TargetGroups) > 0
+	return asked && c.want.usesBalancerHealth() && c.neededInBalancers(c.want) > 0
+}
+
+func (c *change) neededInBalancers(g *group) int32 {
+	if c.WaitForBalancers == "desired_capacity" {
+		return g.sizes().desired
+	}
+	return g.sizes().min
 }
 
 func (c *change) planWait(ctx context.Context) {
@@ -88,7 +96,7 @@ func (c *change) awaitCapacity(ctx context.Context) error {
 	}
 	return c.watch(ctx, func(ctx context.Context, g *group) (string, error) {
 		h, err := c.readHealth(ctx, c.want)
-		return shortfall(g, h, g.sizes().min, ""), err
+		return shortfall(g, h, c.neededInBalancers(g), ""), err
 	})
 }
 

@@ -64,8 +64,9 @@ type params struct {
 	DetachInstances []string `arg:"detach_instances" default:"" doc:"Ids of instances to take out of the group and leave running."`
 	Decrement       bool     `arg:"decrement_desired_capacity" default:"false" doc:"Whether detaching lowers the desired capacity. A desired_capacity given in the same task is the final value."`
 
-	WaitForInstances bool  `arg:"wait_for_instances" default:"true" doc:"Whether to wait until the desired capacity is in service, and to empty a group before deleting it. A replacement always waits for each batch."`
-	WaitTimeout      int32 `arg:"wait_timeout" default:"300" min:"0" doc:"Seconds allowed for each wait, such as that for one batch."`
+	WaitForInstances bool   `arg:"wait_for_instances" default:"true" doc:"Whether to wait until the desired capacity is in service, and to empty a group before deleting it. A replacement always waits for each batch."`
+	WaitForBalancers string `arg:"wait_for_balancers" choices:"min_size,desired_capacity" doc:"With wait_for_instances and the ELB health check, how many instances must be healthy in every attached balancer. When omitted, min_size if the task names balancers, and otherwise none."`
+	WaitTimeout      int32  `arg:"wait_timeout" default:"300" min:"0" doc:"Seconds allowed for each wait, such as that for one batch."`
 }
 
 type launchTemplate struct {

@@ -180,7 +180,7 @@ func TestWeightedAndStandbyInstances(t *testing.T) {
 func TestScalingDuringARolloutIsKept(t *testing.T) {
 	inWorld(t, func(w *world) {
 		g := w.create(4, args{"max_size": 20})
-		time.AfterFunc(90*time.Second, func() { g.DesiredCapacity = aws.Int32(9) })
+		w.after(90*time.Second, func() { g.DesiredCapacity = aws.Int32(9) })
 		w.ok(replaceAll)
 		w.equal("sizes", w.sizes(), sizes{2, 9, 20})
 		w.equal("launches", g.Launched, 4+9)

@@ -142,8 +142,20 @@ func TestCheckModeCanFollowAPretendedLaunchConfiguration(t *testing.T) {
 	inWorld(t, func(w *world) {
 		task := args{"launch_config_name": "later", "min_size": 1, "max_size": 1}
 		w.equal("changed", w.ok(task.Check()).Get("changed"), true)
-		time.AfterFunc(2*time.Second, func() { w.AddConfiguration("later", "ami-new") })
+		w.after(2*time.Second, func() { w.AddConfiguration("later", "ami-new") })
 		w.equal("after a lagging read", w.ok(task).Get("launch_config_name"), "later")
+	})
+}
+
+func TestWaitingForBalancers(t *testing.T) {
+	inWorld(t, func(w *world) {
+		g := w.create(2, args{"health_check_type": "ELB", "load_balancers": "a,b"})
+		g.Members[0].Sick = true
+		w.unchanged(args{"load_balancers": "a,b"})
+		w.fails(args{"wait_for_balancers": "desired_capacity", "wait_timeout": 10}, "1 of 2 healthy; "+g.Members[0].ID()+" is OutOfService")
+		g.Members[1].Sick = true
+		w.unchanged(nil)
+		w.fails(args{"load_balancers": "a,b", "wait_timeout": 10}, "0 of 1 healthy")
 	})
 }
 

@@ -114,6 +114,18 @@ func (w *world) protected() (ids []string) {
 	return set(ids)
 }
 
+// after runs do once, before the first call that comes later than the delay.
+func (w *world) after(delay time.Duration, do func()) {
+	due := time.Now().Add(delay)
+	w.Before = func(call awsfake.Call) error {
+		if call.At.After(due) {
+			w.Before = nil
+			do()
+		}
+		return nil
+	}
+}
+
 func (w *world) deny(operations ...string) {
 	w.Before = func(call awsfake.Call) error {
 		if slices.Contains(operations, call.Operation) {

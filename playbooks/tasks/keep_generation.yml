@@ -53,12 +53,14 @@
          | selectattr('health_status', 'eq', 'Healthy') | list | length }}
   loop: "{{ _successors | list }}"
 
-- name: Require its load balancers to agree
-  include_tasks: await_balancers.yml
-  loop: "{{ _successors.values() | map('extract', _fleet) | selectattr('health_check_type', 'search', 'ELB') | list }}"
-  loop_control:
-    loop_var: _staying
-    label: "{{ _staying.auto_scaling_group_name }}"
+# During its grace period Auto Scaling calls an instance healthy whatever the balancers say, so ask them.
+- name: Wait for its load balancers to agree
+  ec2_asg:
+    region: "{{ _settings.region }}"
+    name: "{{ item }}"
+    wait_for_balancers: desired_capacity
+    wait_timeout: "{{ _settings.wait_timeout }}"
+  loop: "{{ _successors.values() | list }}"
 
 - import_tasks: delete.yml
   vars:
