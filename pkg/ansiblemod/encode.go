@@ -130,7 +130,9 @@ func (e *encoder) object(v reflect.Value) {
 	for i := range fields {
 		// The error is that of a nil embedded pointer, whose fields are absent.
 		if item, err := v.FieldByIndexErr(fields[i].Index); err == nil && !fields[i].omitted(item) {
-			e.member(fields[i].key, item)
+			e.out = append(e.out, fields[i].opening...)
+			e.value(item)
+			e.out = append(e.out, ',')
 		}
 	}
 	e.end('{', '}')

@@ -5,12 +5,15 @@ import (
 	"slices"
 	"strings"
 	"sync"
+
+	"github.com/tidwall/gjson"
 )
 
 // resultField is one key of a struct's JSON form.
 type resultField struct {
 	reflect.StructField
 	key       string
+	opening   []byte // the key as JSON, and a colon
 	tagged    bool
 	omitEmpty bool
 }
@@ -32,7 +35,7 @@ func fieldsOf(t reflect.Type) []resultField {
 			key = SnakeCase(f.Name)
 		}
 		if tag != "-" {
-			fields = append(fields, resultField{f, key, tagged, !tagged || flags == "omitempty"})
+			fields = append(fields, resultField{f, key, append(gjson.AppendJSONString(nil, key), ':'), tagged, !tagged || flags == "omitempty"})
 		}
 	}
 	fields = slices.DeleteFunc(slices.Clone(fields), func(f resultField) bool {

@@ -27,7 +27,7 @@ func (m Module[P, R]) Main() {
 	os.Stdout = os.Stderr // a stray print must not spoil the result
 	if os.Getenv("GOGC") == "" {
 		// A module is short-lived and keeps most of what it reads, so early collections free little.
-		debug.SetGCPercent(200)
+		debug.SetGCPercent(150)
 	}
 	ctx, _ := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	output, status := m.command(ctx, os.Args[1:])
