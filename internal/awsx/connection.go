@@ -24,16 +24,16 @@ import (
 // its parameters. The environment is read here, not by the option parser,
 // because where a value came from decides what it may be combined with.
 type Connection struct {
-	AccessKey     string          `arg:"access_key,hidden" aliases:"aws_access_key_id,aws_access_key,ec2_access_key" doc:"Access key id. Without it and profile, AWS_ACCESS_KEY_ID, AWS_ACCESS_KEY or EC2_ACCESS_KEY is used, and then the AWS SDK's usual sources."`
-	SecretKey     string          `arg:"secret_key,no_log" aliases:"aws_secret_access_key,aws_secret_key,ec2_secret_key" doc:"Secret access key that belongs to access_key."`
-	SessionToken  string          `arg:"session_token,no_log" aliases:"aws_session_token,security_token,aws_security_token,access_token" doc:"Session token that belongs to access_key."`
-	Profile       string          `arg:"profile" aliases:"aws_profile" doc:"Profile in the shared AWS configuration. Read from AWS_PROFILE or AWS_DEFAULT_PROFILE when not given."`
-	Region        string          `arg:"region" aliases:"aws_region,ec2_region" doc:"AWS region. Read from AWS_REGION, AWS_DEFAULT_REGION, EC2_REGION or the profile when not given. The IAM modules need none."`
-	EndpointURL   string          `arg:"endpoint_url" aliases:"aws_endpoint_url,ec2_url" doc:"URL to call in place of AWS's own. Read from AWS_URL, EC2_URL or AWS_ENDPOINT_URL when not given."`
-	ValidateCerts bool            `arg:"validate_certs" default:"true" doc:"Whether to verify the server's TLS certificate."`
-	CABundle      ansiblemod.Path `arg:"aws_ca_bundle" doc:"PEM file of the certificate authorities to trust. Read from AWS_CA_BUNDLE when not given."`
-	Config        map[string]any  `arg:"aws_config,hidden" doc:"Client settings in botocore's terms. Honoured are retries, connect_timeout, read_timeout, proxies, region_name, max_pool_connections, user_agent_extra, use_fips_endpoint and use_dualstack_endpoint. A warning names any other."`
-	ListActions   *bool           `arg:"debug_botocore_endpoint_logs" doc:"Whether to list the API calls made, in resource_actions. Read from ANSIBLE_DEBUG_BOTOCORE_LOGS when not given."`
+	AccessKey     string          `arg:"access_key,hidden,omitempty" aliases:"aws_access_key_id,aws_access_key,ec2_access_key" doc:"Access key id. Without it and profile, AWS_ACCESS_KEY_ID, AWS_ACCESS_KEY or EC2_ACCESS_KEY is used, and then the AWS SDK's usual sources."`
+	SecretKey     string          `arg:"secret_key,no_log,omitempty" aliases:"aws_secret_access_key,aws_secret_key,ec2_secret_key" doc:"Secret access key that belongs to access_key."`
+	SessionToken  string          `arg:"session_token,no_log,omitempty" aliases:"aws_session_token,security_token,aws_security_token,access_token" doc:"Session token that belongs to access_key."`
+	Profile       string          `arg:"profile,omitempty" aliases:"aws_profile" doc:"Profile in the shared AWS configuration. Read from AWS_PROFILE or AWS_DEFAULT_PROFILE when not given."`
+	Region        string          `arg:"region,omitempty" aliases:"aws_region,ec2_region" doc:"AWS region. Read from AWS_REGION, AWS_DEFAULT_REGION, EC2_REGION or the profile when not given. The IAM modules need none."`
+	EndpointURL   string          `arg:"endpoint_url,omitempty" aliases:"aws_endpoint_url,ec2_url" doc:"URL to call in place of AWS's own. Read from AWS_URL, EC2_URL or AWS_ENDPOINT_URL when not given."`
+	ValidateCerts bool            `arg:"validate_certs,omitempty" default:"true" doc:"Whether to verify the server's TLS certificate."`
+	CABundle      ansiblemod.Path `arg:"aws_ca_bundle,omitempty" doc:"PEM file of the certificate authorities to trust. Read from AWS_CA_BUNDLE when not given."`
+	Config        map[string]any  `arg:"aws_config,hidden,omitempty" doc:"Client settings in botocore's terms. Honoured are retries, connect_timeout, read_timeout, proxies, region_name, max_pool_connections, user_agent_extra, use_fips_endpoint and use_dualstack_endpoint. A warning names any other."`
+	ListActions   *bool           `arg:"debug_botocore_endpoint_logs,omitempty" doc:"Whether to list the API calls made, in resource_actions. Read from ANSIBLE_DEBUG_BOTOCORE_LOGS when not given."`
 }
 
 // Load resolves the connection for a regional service.

@@ -19,7 +19,7 @@
 //
 // A nil pointer, slice or map means "not given". The tags are:
 //
-//	arg:"name,flag,..."    required, no_log, hidden, log or apply_defaults
+//	arg:"name,flag,..."    required, no_log, hidden, log, omitempty or apply_defaults
 //	doc:"..."              the description; mandatory
 //	default:"..."          converted like an argument; "" is an empty list or dict
 //	choices:"a,b"          allowed values
@@ -33,7 +33,8 @@
 // however short it is. A hidden value is left out of the invocation and
 // otherwise treated as [Conceal] describes, which suits a script or a token
 // whose short forms must not garble the result. The flag log says that an
-// option named like a password is none.
+// option named like a password is none. With omitempty, null and "" mean "not
+// given" under each of the option's names.
 //
 // Rules between options are data on the [Module]. A nested struct states its
 // own with a method Rules() Rules. As in Ansible, an explicit null counts as

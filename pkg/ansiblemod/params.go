@@ -172,6 +172,8 @@ func applyFlags(o *argspec.Option, flags []string) error {
 			o.NoLog = new(flag == "no_log")
 		case "hidden":
 			o.Hidden = true
+		case "omitempty":
+			o.OmitEmpty = true
 		case "apply_defaults":
 			o.ApplyDefaults = true
 		default:

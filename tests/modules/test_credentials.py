@@ -88,6 +88,8 @@ def issuer():
         ({"ec2_access_key": "A", "ec2_secret_key": "b-secret", "security_token": "c-token"}, {}, "A", "c-token"),
         ({"aws_access_key_id": "A", "aws_secret_access_key": "b-secret", "aws_session_token": "c"}, {}, "A", "c"),
         ({"access_key": "", "secret_key": "", "session_token": "", "profile": ""}, {}, "testing-key-id", None),
+        ({"validate_certs": "", "aws_config": "", "aws_ca_bundle": ""}, {}, "testing-key-id", None),
+        ({"profile": "work", "aws_profile": ""}, {}, "PROFILE", None),
         ({"profile": "work"}, {"AWS_SESSION_TOKEN": "stray-token"}, "PROFILE", None),
         ({}, {"AWS_SECURITY_TOKEN": "boto-token"}, "testing-key-id", "boto-token"),
         ({}, {"AWS_SECURITY_TOKEN": "boto-token", "AWS_SESSION_TOKEN": "token"}, "testing-key-id", "token"),
@@ -136,6 +138,7 @@ def test_refused_before_any_call(modules, proxy, config, args, variables, messag
 def test_region(modules, proxy, config):
     for args, variables, region in [
         ({"ec2_region": " eu-west-2 "}, {}, "eu-west-2"),
+        ({"region": "eu-west-2", "aws_region": None, "ec2_region": ""}, {}, "eu-west-2"),
         ({"profile": "work"}, {"AWS_REGION": "", "AWS_DEFAULT_REGION": "eu-west-3"}, "eu-west-3"),
         ({"profile": "work"}, NO_REGION | {"EC2_REGION": "us-west-2"}, "us-west-2"),
         ({"profile": "work"}, NO_REGION, "eu-west-1"),

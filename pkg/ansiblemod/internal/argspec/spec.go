@@ -16,6 +16,7 @@ type Option struct {
 	Choices           []any
 	Required          bool
 	ApplyDefaults     bool
+	OmitEmpty         bool
 	NoLog             *bool // nil when the author has not said
 	Hidden            bool
 	Deprecated        *Deprecation

@@ -83,7 +83,7 @@ func (v *Validation) dictionary(spec *Spec, args *pyval.Dict, at place) *pyval.D
 			return false
 		}
 		v.noteSecrets(o, value)
-		return value == nil && (o.Required || o.Default != nil)
+		return value == nil && (o.Required || o.Default != nil) || o.OmitEmpty && (value == nil || value == "")
 	})
 	for _, o := range spec.Options {
 		v.gather(o, params, at)
