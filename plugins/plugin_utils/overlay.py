@@ -10,6 +10,7 @@ import importlib
 import importlib.util
 import os
 import sys
+from contextlib import suppress
 from types import ModuleType
 from typing import Any
 
@@ -41,8 +42,15 @@ def _preload(release: tuple[int, ...]) -> None:
     """Ansible forks for each task. What is loaded before that is not loaded again for each."""
     for name in ("normal", *(f"{catalog.COLLECTION}.{module.name}" for module in catalog.MODULES)):
         loader.action_loader.get(name, class_only=True)
+    loader.connection_loader.get("local", class_only=True)
+    loader.shell_loader.get("sh", class_only=True)
     if release >= (2, 19):  # the first result that a process parses costs it two milliseconds of set-up
         ActionBase._parse_returned_data(None, {"stdout": "{}"}, "legacy")
+    # Core 2.22 works out its result's fields from type hints, once a process. Other releases have no such table.
+    with suppress(ImportError, AttributeError, TypeError):
+        result = importlib.import_module("ansible._internal._task").UnifiedTaskResult
+        for from_module in (True, False):
+            result._from_result_dict({}, from_module).as_result_dict()
 
 
 def _extend_routing() -> None:
@@ -57,6 +65,9 @@ def _extend_routing() -> None:
         for missing in (package.rpartition(".")[0], package):
             if missing not in sys.modules and importlib.util.find_spec(missing) is None:
                 _add_empty_package(missing)
+                if missing == package:  # or each task would search for these four times
+                    for part in ("plugins", "plugins.action", "plugins.modules"):
+                        _add_empty_package(f"{package}.{part}")
         if package in sys.modules:
             _extend_collection(name)
 

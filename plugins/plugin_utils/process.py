@@ -47,7 +47,7 @@ def run(binary: str, arguments: str, environment: Mapping[str, str], cwd: str) -
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
         stderr=subprocess.PIPE,
-        env={**os.environ, **environment},
+        env={**os.environ, **environment} if environment else None,
         cwd=cwd,
     )
 
