@@ -47,7 +47,7 @@ func (c *change) planDelete() error {
 	// Emptying it first lets connections drain and lifecycle hooks run.
 	drain := c.WaitForInstances || !mayForce
 	if drain && g.sizes() != (sizes{}) {
-		c.add(func(ctx context.Context) error { return c.resize(ctx, sizes{-1, -1, -1}, sizes{}) }, "scale to zero")
+		c.add(func(ctx context.Context) error { return c.resize(ctx, sizes{-1, -1, -1}, sizes{}) }, "set all sizes to 0 in")
 	}
 	if drain && len(g.Instances) > 0 {
 		c.await(c.awaitDrained, "wait for the last instances of")
