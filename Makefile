@@ -9,7 +9,10 @@ NEW_PYTHON ?= python3.13
 export CGO_ENABLED := 0
 GO_LDFLAGS := -s -w -buildid=
 GO_BUILD = go build -trimpath -buildvcs=false -ldflags '$(GO_LDFLAGS)'
-MODULES := $(patsubst modules/%/main.go,%,$(wildcard modules/*/main.go))
+MODULES := $(patsubst modules/%/module.go,%,$(wildcard modules/*/module.go))
+# The generated main of each standalone binary. The underscore keeps them out of ./...
+MAINS := $(MODULES:%=build/_mains/%/main.go)
+PROGRAMS := $(MODULES:%=./build/_mains/%) ./cmd/ansible-go-aws
 
 GOLANGCI_LINT_VERSION := v2.15.0
 GOLANGCI_LINT := build/tools/golangci-lint-$(GOLANGCI_LINT_VERSION)/golangci-lint
@@ -23,12 +26,16 @@ PYTEST = .venv/bin/pytest --numprocesses auto --maxprocesses 4 --dist worksteal 
 
 build: binaries ## Build every module and ansible-go-aws into bin/ (one of them: make bin/ec2_asg)
 
-binaries:
-	$(GO_BUILD) -o bin/ $(addprefix ./modules/,$(MODULES)) ./cmd/ansible-go-aws
+binaries: $(MAINS)
+	$(GO_BUILD) -o bin/ $(PROGRAMS)
+
+$(MAINS): build/_mains/%/main.go: mk/main.go.in
+	@mkdir -p $(@D)
+	@sed 's/NAME/$*/' $< >$@
 
 # Go's own cache decides what is stale.
-$(addprefix bin/,$(MODULES)): bin/%: FORCE
-	$(GO_BUILD) -o $@ ./modules/$*
+$(addprefix bin/,$(MODULES)): bin/%: build/_mains/%/main.go FORCE
+	$(GO_BUILD) -o $@ ./build/_mains/$*
 
 bin/ansible-go-aws: FORCE
 	$(GO_BUILD) -o $@ ./cmd/ansible-go-aws

@@ -22,9 +22,9 @@ collection: binaries foreign-binaries
 
 foreign-binaries: $(addprefix build/platforms/,$(PLATFORMS))
 
-build/platforms/%: FORCE
+build/platforms/%: $(MAINS) FORCE
 	GOOS=$(word 1,$(subst _, ,$*)) GOARCH=$(word 2,$(subst _, ,$*)) \
-		$(GO_BUILD) -o $@/ $(addprefix ./modules/,$(MODULES)) ./cmd/ansible-go-aws
+		$(GO_BUILD) -o $@/ $(PROGRAMS)
 
 docs: binaries ## Write the module reference in docs/modules
 	$(MKCOLLECTION_HERE) docs docs/modules $(MODULES)

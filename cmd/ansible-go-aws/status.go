@@ -61,7 +61,7 @@ func (i installation) status(dir string, all bool) (string, error) {
 	fmt.Fprintf(&b, "Ansible:        %s\nConfiguration:  %s\nPlaybooks in:   %s\nInstallation:   %s (%s)\n\n",
 		found.Version, cmp.Or(found.Config, "no ansible.cfg"), dir, i.collection(), catalog.Version)
 	var rows, wrongRows, shadows []string
-	for _, module := range catalog.Modules {
+	for _, module := range catalog.Modules() {
 		for _, name := range module.TaskNames() {
 			path := found.Modules[name]
 			if path == filepath.Join(i.collection(), "plugins/modules", module.Name) {
@@ -138,7 +138,7 @@ func probe(dir string) (found report, err error) {
 	defer func() { err = errors.Join(err, os.RemoveAll(tmp)) }()
 
 	var names []string
-	for _, module := range catalog.Modules {
+	for _, module := range catalog.Modules() {
 		names = append(names, module.TaskNames()...)
 	}
 	request, err := json.Marshal(map[string]any{"dir": dir, "names": names})

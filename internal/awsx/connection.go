@@ -68,7 +68,21 @@ func setting(option string, variables ...string) string {
 	return value
 }
 
+// Collections are those whose Python modules ours replace.
+var Collections = []string{"amazon.aws", "community.aws"}
+
+type configKey struct{}
+
+// WithConfig makes every module that runs under the context use cfg, whatever its
+// connection options say. So one module can run another, and a test can aim one at a fake.
+func WithConfig(ctx context.Context, cfg aws.Config) context.Context {
+	return context.WithValue(ctx, configKey{}, cfg)
+}
+
 func (c Connection) load(ctx context.Context, defaultRegion string) (aws.Config, error) {
+	if cfg, given := ctx.Value(configKey{}).(aws.Config); given {
+		return cfg, nil
+	}
 	client, err := parseClientConfig(ctx, c.Config)
 	if err != nil {
 		return aws.Config{}, err

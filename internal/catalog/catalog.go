@@ -1,5 +1,7 @@
-// Package catalog is the one table of the modules and the names that they answer to.
+// Package catalog derives, from the list of modules, the names that they answer to.
 package catalog
+
+import "github.com/ansiblego/ansible-go-aws/modules"
 
 // The collection's identity.
 const (
@@ -20,29 +22,18 @@ type Module struct {
 	// Original marks a module that amazon.aws and community.aws never had, so it takes no name in them.
 	Original bool `json:"original,omitempty"`
 	// Offline marks a module that would refuse connection options, so it stays out of the aws action groups.
+	// It follows from the module's options, and is filled in with its documentation.
 	Offline bool `json:"offline,omitempty"`
 }
 
 // Modules lists every module, sorted by name.
-var Modules = []Module{
-	{Name: "ec2_ami_facts", Aliases: []string{"ec2_ami_info"}},
-	{Name: "ec2_asg", Aliases: []string{"autoscaling_group"}},
-	{Name: "ec2_asg_facts", Aliases: []string{"ec2_asg_info", "autoscaling_group_info"}},
-	{Name: "ec2_asg_instance_refresh", Aliases: []string{"autoscaling_instance_refresh"}},
-	{Name: "ec2_cluster", Original: true},
-	{Name: "ec2_group_facts", Aliases: []string{"ec2_group_info", "ec2_security_group_info"}},
-	{Name: "ec2_instance_facts", Aliases: []string{"ec2_instance_info"}},
-	{Name: "ec2_inventory_groups", Original: true},
-	{Name: "ec2_launch_template"},
-	{Name: "ec2_lc", Aliases: []string{"autoscaling_launch_config"}},
-	{Name: "ec2_lc_facts", Aliases: []string{"ec2_lc_info", "autoscaling_launch_config_info"}},
-	{Name: "ec2_remote_facts"},
-	{Name: "ec2_vpc_net_facts", Aliases: []string{"ec2_vpc_net_info"}},
-	{Name: "ec2_vpc_subnet_facts", Aliases: []string{"ec2_vpc_subnet_info"}},
-	{Name: "iam_policy"},
-	{Name: "iam_role"},
-	{Name: "iam_role_facts", Aliases: []string{"iam_role_info"}},
-	{Name: "scale_groups_serial", Original: true, Offline: true},
+func Modules() []Module {
+	var rows []Module
+	for _, program := range modules.All {
+		names := program.Names()
+		rows = append(rows, Module{Name: names.Name, Aliases: names.Aliases, Original: names.Replaces == nil})
+	}
+	return rows
 }
 
 // ShortNames returns the module's name followed by its aliases.

@@ -45,13 +45,14 @@ type Release struct {
 
 // Describe asks each named binary in dir for its documentation.
 func Describe(dir string, names []string) ([]Module, error) {
+	rows := catalog.Modules()
 	var modules []Module
 	for _, name := range slices.Sorted(slices.Values(names)) {
-		i := slices.IndexFunc(catalog.Modules, func(m catalog.Module) bool { return m.Name == name })
+		i := slices.IndexFunc(rows, func(m catalog.Module) bool { return m.Name == name })
 		if i < 0 {
-			return nil, fmt.Errorf("module %s is not listed in internal/catalog", name)
+			return nil, fmt.Errorf("module %s is not listed in modules/modules.go", name)
 		}
-		module := Module{Module: catalog.Modules[i]}
+		module := Module{Module: rows[i]}
 		out, err := exec.Command(filepath.Join(dir, name), "--describe").Output()
 		if err == nil {
 			err = json.Unmarshal(out, &module.Doc)
@@ -59,6 +60,8 @@ func Describe(dir string, names []string) ([]Module, error) {
 		if err != nil {
 			return nil, fmt.Errorf("%s --describe: %w: %s", name, err, out)
 		}
+		_, connects := module.Doc.Options["region"]
+		module.Offline = !connects
 		modules = append(modules, module)
 	}
 	return modules, nil

@@ -1,4 +1,4 @@
-package main
+package ec2asg
 
 import (
 	"context"
@@ -163,7 +163,7 @@ var (
 func (w *world) try(a args) gjson.Result {
 	w.t.Helper()
 	began := time.Now()
-	result := ansiblemodtest.Run(w.t.Context(), w.t, w.module, web(a))
+	result := ansiblemodtest.Run(w.t.Context(), w.t, w.Module, web(a))
 	w.t.Logf("after %v: failed=%v %s %s\n\tsizes %s, images %s, serving %d, launches %s, launched %d", time.Since(began), result.Get("failed").Bool(),
 		result.Get("msg").Str, result.Get("warnings"), w.sizeText(), w.images(), w.Healthy(w.group()), w.launchesImage(), w.group().Launched)
 	return result
@@ -182,9 +182,9 @@ func (w *world) tamper(f func(ctx context.Context, operation string, call func()
 		}
 		return stack.Initialize.Add(middleware.InitializeMiddlewareFunc("Tamper", wrap), middleware.After)
 	})
-	m := module
+	m := Module
 	m.Plan = func(ctx context.Context, p params) (*plan, error) { return planGroup(ctx, cfg, p) }
-	w.module = m
+	w.Module = m
 }
 
 var followsLatest = args{"launch_template": args{"launch_template_name": "node", "version": "$Latest"}}
@@ -198,7 +198,7 @@ func (w *world) killedAt(operation string, a args) {
 		}
 		return nil
 	}
-	ansiblemodtest.Run(w.t.Context(), w.t, w.module, web(a))
+	ansiblemodtest.Run(w.t.Context(), w.t, w.Module, web(a))
 	w.Before = nil
 }
 

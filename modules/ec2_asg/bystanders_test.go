@@ -1,4 +1,4 @@
-package main
+package ec2asg
 
 import (
 	"testing"
@@ -75,7 +75,7 @@ func TestAnOldInstanceThatFlapsDuringTheCleanUpStays(t *testing.T) {
 		w.create(4, balanced)
 		defer w.meanwhile(295*time.Second, func() { tg.FailsAll = true })()
 		recovered := w.meanwhile(310*time.Second, func() { tg.FailsAll = false })
-		ansiblemodtest.Run(w.t.Context(), w.t, w.module, web(replaceAll))
+		ansiblemodtest.Run(w.t.Context(), w.t, w.Module, web(replaceAll))
 		recovered()
 		w.equal("images", w.images(), "ami-old:4")
 		w.equal("launches", w.launchesImage(), "ami-old")

@@ -1,4 +1,4 @@
-package main
+package ec2asg
 
 import (
 	"sync"
@@ -18,7 +18,7 @@ func TestTheLoserOfACreateUpdates(t *testing.T) {
 		w.ReadLag = 2 * time.Second
 		w.ok(smallGroup.With(args{"name": "other"}))
 		var winner sync.WaitGroup
-		winner.Go(func() { ansiblemodtest.Run(w.t.Context(), w.t, w.module, web(smallGroup)) })
+		winner.Go(func() { ansiblemodtest.Run(w.t.Context(), w.t, w.Module, web(smallGroup)) })
 		time.Sleep(time.Second) // the group exists, but no read shows it yet
 		result := w.ok(smallGroup.With(args{"max_size": 9}))
 		winner.Wait()
@@ -35,7 +35,7 @@ func TestTwoRunsCreateAGroupThatIsBeingDeleted(t *testing.T) {
 		var runs sync.WaitGroup
 		for range 2 {
 			runs.Go(func() {
-				w.equal("message", ansiblemodtest.Run(w.t.Context(), w.t, w.module, web(smallGroup)).Get("msg"), "")
+				w.equal("message", ansiblemodtest.Run(w.t.Context(), w.t, w.Module, web(smallGroup)).Get("msg"), "")
 			})
 			time.Sleep(time.Second)
 		}

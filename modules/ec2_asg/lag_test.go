@@ -1,4 +1,4 @@
-package main
+package ec2asg
 
 import (
 	"context"
@@ -108,7 +108,7 @@ func TestReplicasThatLag(t *testing.T) {
 				return past[dice.IntN(len(past))].reply, nil
 			})
 			w.neverBelow(4)
-			result := ansiblemodtest.Run(w.t.Context(), w.t, w.module, web(replaceAll.With(args{"replace_batch_size": 1 + dice.IntN(3)})))
+			result := ansiblemodtest.Run(w.t.Context(), w.t, w.Module, web(replaceAll.With(args{"replace_batch_size": 1 + dice.IntN(3)})))
 			got := []any{result.Get("failed").Bool(), w.sizeText(), w.images(), w.protected(), w.rolloutTags(), w.group().Unbalanced()}
 			want := []any{sick, "2/4/6", map[bool]string{true: "ami-old:4", false: "ami-new:4"}[sick], []string{}, []string{}, false}
 			w.equal(fmt.Sprint("seed ", seed, " ", result.Get("msg").Str), got, want)

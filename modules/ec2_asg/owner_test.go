@@ -1,4 +1,4 @@
-package main
+package ec2asg
 
 import (
 	"testing"
@@ -192,7 +192,7 @@ func TestDeletingAGroupDuringARollout(t *testing.T) {
 		inWorld(t, func(w *world) {
 			w.create(4, args{"protected_from_scale_in": protected})
 			other := w.otherTask(30*time.Second, args{"state": "absent"})
-			result := ansiblemodtest.Run(w.t.Context(), w.t, w.module, web(replaceAll))
+			result := ansiblemodtest.Run(w.t.Context(), w.t, w.Module, web(replaceAll))
 			w.t.Log(result.Get("failed"), result.Get("msg"))
 			w.equal("the deletion failed", other().Get("failed").Bool(), false)
 			w.equal("the rollout failed", result.Get("failed").Bool(), true)

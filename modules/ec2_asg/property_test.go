@@ -1,4 +1,4 @@
-package main
+package ec2asg
 
 import (
 	"context"
@@ -338,7 +338,7 @@ func (t *trial) run(kind faultKind) gjson.Result {
 		}
 	})
 	defer t.Do(func() { t.running = false })
-	return ansiblemodtest.Run(ctx, t.t, t.module, t.task)
+	return ansiblemodtest.Run(ctx, t.t, t.Module, t.task)
 }
 
 // checkSettled holds after any run that was not killed.
@@ -417,7 +417,7 @@ func (t *trial) checkLaunches() {
 
 func (t *trial) play() {
 	t.setUp()
-	predicted := ansiblemodtest.OK(t.t, t.module, t.task.Check())
+	predicted := ansiblemodtest.OK(t.t, t.Module, t.task.Check())
 	t.equal("writes in check mode", t.Writes(), 0)
 	if !t.Pool {
 		t.equal("predicted instances", texts(predicted.Get("replaced_instances")), t.candidates)

@@ -1,4 +1,4 @@
-package main
+package ec2asg
 
 import (
 	"context"
@@ -94,7 +94,7 @@ func TestAnInterruptionUndoesTheSourceOnlyBeforeABatchHasPassed(t *testing.T) {
 			w.create(3, nil)
 			ctx, cancel := context.WithTimeout(w.t.Context(), after)
 			defer cancel()
-			w.says(ansiblemodtest.Run(ctx, w.t, w.module, web(replaceAll)), "back at min 1, desired 3, max 5")
+			w.says(ansiblemodtest.Run(ctx, w.t, w.Module, web(replaceAll)), "back at min 1, desired 3, max 5")
 			w.equal("launches", w.launchesImage(), want)
 		})
 	}

@@ -1,4 +1,4 @@
-package main
+package ec2asg
 
 import (
 	"context"
@@ -193,7 +193,7 @@ func TestLaunchThatLandsDuringTheCleanUpCostsNothing(t *testing.T) {
 		w.LaunchDelay = 2 * time.Second
 		ctx, cancel := context.WithTimeout(w.t.Context(), 1500*time.Millisecond)
 		defer cancel()
-		ansiblemodtest.Run(ctx, w.t, w.module, web(replaceAll))
+		ansiblemodtest.Run(ctx, w.t, w.Module, web(replaceAll))
 		w.pass(time.Minute)
 		w.equal("instances", w.ids(), before)
 	})

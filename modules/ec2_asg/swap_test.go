@@ -1,4 +1,4 @@
-package main
+package ec2asg
 
 import (
 	"fmt"
@@ -142,7 +142,7 @@ func TestAShortOutageAtEachCallOfARolloutWithASwap(t *testing.T) {
 				}
 				return nil
 			}
-			result := ansiblemodtest.Run(w.t.Context(), w.t, w.module, web(replaceAll.With(args{"target_group_arns": secondGroup})))
+			result := ansiblemodtest.Run(w.t.Context(), w.t, w.Module, web(replaceAll.With(args{"target_group_arns": secondGroup})))
 			w.equal(fmt.Sprint("call ", at, " ", operation), result.Get("msg").Str, "")
 		})
 	}

@@ -1,4 +1,4 @@
-package main
+package ec2asg
 
 import (
 	"context"
@@ -28,7 +28,7 @@ type args = ansiblemodtest.Args
 type world struct {
 	*awsfake.Cloud
 	t      *testing.T
-	module ansiblemodtest.Module
+	Module ansiblemodtest.Module
 }
 
 // inWorld runs a test on the fake clock, where production timeouts pass at once.
@@ -44,7 +44,7 @@ func inWorld(t *testing.T, test func(w *world)) {
 
 // moduleFor aims the module at the fake, where its calls carry the actor's name.
 func moduleFor(cloud *awsfake.Cloud, actor string) ansiblemodtest.Module {
-	m, cfg := module, cloud.ConfigFor(actor)
+	m, cfg := Module, cloud.ConfigFor(actor)
 	m.Plan = func(ctx context.Context, p params) (*plan, error) { return planGroup(ctx, cfg, p) }
 	return m
 }
@@ -73,17 +73,17 @@ func (w *world) pass(d time.Duration) {
 
 func (w *world) ok(a args) gjson.Result {
 	w.t.Helper()
-	return ansiblemodtest.OK(w.t, w.module, web(a))
+	return ansiblemodtest.OK(w.t, w.Module, web(a))
 }
 
 func (w *world) fails(a args, want string) gjson.Result {
 	w.t.Helper()
-	return ansiblemodtest.Fails(w.t, w.module, web(a), want)
+	return ansiblemodtest.Fails(w.t, w.Module, web(a), want)
 }
 
 func (w *world) converges(a args) gjson.Result {
 	w.t.Helper()
-	return ansiblemodtest.Converges(w.t, w.module, web(a), w.Writes)
+	return ansiblemodtest.Converges(w.t, w.Module, web(a), w.Writes)
 }
 
 func (w *world) unchanged(a args) gjson.Result {

@@ -1,4 +1,4 @@
-package main
+package ec2asgfacts
 
 import (
 	"cmp"
@@ -37,7 +37,7 @@ func TestNames(t *testing.T) {
 
 func TestBadPatterns(t *testing.T) {
 	for _, pattern := range []string{"(?!old)", `(a)\1`, "*web", "web("} {
-		ansiblemodtest.Fails(t, module, ansiblemodtest.Args{"name": pattern}, "name must be a regular expression")
+		ansiblemodtest.Fails(t, Module, ansiblemodtest.Args{"name": pattern}, "name must be a regular expression")
 	}
 }
 

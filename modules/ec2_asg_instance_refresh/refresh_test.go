@@ -1,4 +1,4 @@
-package main
+package ec2asginstancerefresh
 
 import (
 	"context"
@@ -33,7 +33,7 @@ var (
 type world struct {
 	*awsfake.Cloud
 	t        *testing.T
-	module   test.Module
+	Module   test.Module
 	group    *awsfake.Group
 	template *awsfake.Template
 }
@@ -49,9 +49,9 @@ func inWorld(t *testing.T, do func(w *world)) {
 		w.equal("error", err, nil)
 		w.group = w.Groups["web"]
 		w.pass(w.Boot)
-		m := module
+		m := Module
 		m.Plan = func(ctx context.Context, p params) (*plan, error) { return planRefresh(ctx, w.Config(), p) }
-		w.module = m
+		w.Module = m
 		do(w)
 	})
 }
@@ -85,17 +85,17 @@ func (w *world) pass(d time.Duration) {
 
 func (w *world) ok(a args) gjson.Result {
 	w.t.Helper()
-	return test.OK(w.t, w.module, a)
+	return test.OK(w.t, w.Module, a)
 }
 
 func (w *world) fails(a args, want string) gjson.Result {
 	w.t.Helper()
-	return test.Fails(w.t, w.module, a, want)
+	return test.Fails(w.t, w.Module, a, want)
 }
 
 func (w *world) converges(a args) gjson.Result {
 	w.t.Helper()
-	return test.Converges(w.t, w.module, a, w.Writes)
+	return test.Converges(w.t, w.Module, a, w.Writes)
 }
 
 func (w *world) equal(what string, got, want any) {
@@ -365,7 +365,7 @@ func TestTwoRunsThatStartAtOnce(t *testing.T) {
 		planned.Add(2)
 		results := make([]gjson.Result, 2)
 		for n := range results {
-			m, meet := module, sync.OnceFunc(func() {
+			m, meet := Module, sync.OnceFunc(func() {
 				planned.Done()
 				planned.Wait()
 			})

@@ -1,4 +1,4 @@
-package main
+package ec2launchtemplate
 
 import (
 	"strings"
@@ -53,7 +53,7 @@ func TestWhatAGroupLaunchesFromIsNotDeleted(t *testing.T) {
 				absent := args{"state": "absent"}
 				a.refuses(absent, "attached to AutoScalingGroup shop.")
 				a.refuses(absent.With(args{"versions_to_delete": []int{1, used}}), "attached to AutoScalingGroup shop.")
-				if predicted := ansiblemodtest.OK(a.t, a.module, web(absent).Check()); !strings.Contains(predicted.Get("warnings").Raw, "shop") {
+				if predicted := ansiblemodtest.OK(a.t, a.Module, web(absent).Check()); !strings.Contains(predicted.Get("warnings").Raw, "shop") {
 					a.t.Errorf("check mode does not name the group: %s", predicted)
 				}
 				a.converges(absent.With(args{"versions_to_delete": 1}))
@@ -135,7 +135,7 @@ func TestAVersionThatEC2FindsInvalidDoesNotStay(t *testing.T) {
 			problem := types.ValidationError{Code: new("InvalidSecurityGroupID.NotFound"), Message: new("There is no sg-typo")}
 			return &ec2.CreateLaunchTemplateVersionOutput{LaunchTemplateVersion: &stored, Warning: &types.ValidationWarning{Errors: []types.ValidationError{problem}}}, nil
 		}
-		ansiblemodtest.Fails(a.t, a.module, web(args{"security_group_ids": "sg-typo"}), "There is no sg-typo")
+		ansiblemodtest.Fails(a.t, a.Module, web(args{"security_group_ids": "sg-typo"}), "There is no sg-typo")
 		a.equal(a.unchanged(nil), "[default_version,latest_version]", "[1,1]")
 	})
 }
@@ -153,7 +153,7 @@ func TestEmptyOptionsThatRemoveNothingKeepARollback(t *testing.T) {
 func TestTwoRunsCreateTheSameTemplate(t *testing.T) {
 	inAccount(t, func(a *account) {
 		task := args{"image_id": "ami-1", "tags": args{"a": "b"}}
-		go ansiblemodtest.Run(a.t.Context(), a.t, a.module, web(task))
+		go ansiblemodtest.Run(a.t.Context(), a.t, a.Module, web(task))
 		time.Sleep(time.Second) // the template exists, but reads do not show it yet
 		a.equal(a.unchanged(task), "latest_version", "1")
 		time.Sleep(time.Minute)

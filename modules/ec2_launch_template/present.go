@@ -1,4 +1,4 @@
-package main
+package ec2launchtemplate
 
 import (
 	"context"
@@ -16,7 +16,7 @@ import (
 	"github.com/ansiblego/ansible-go-aws/internal/awsx"
 	"github.com/ansiblego/ansible-go-aws/internal/ec2x"
 	"github.com/ansiblego/ansible-go-aws/internal/launchconfig"
-	"github.com/ansiblego/ansible-go-aws/internal/tagrules"
+	"github.com/ansiblego/ansible-go-aws/internal/resource"
 	"github.com/ansiblego/ansible-go-aws/internal/wait"
 	"github.com/ansiblego/ansible-go-aws/pkg/ansiblemod"
 )
@@ -32,7 +32,7 @@ type update struct {
 
 func (t *task) planPresent(ctx context.Context) (*ansiblemod.Plan[result], error) {
 	given, err := t.request(ctx)
-	if err = errors.Join(err, tagrules.Check("tags", t.Tags)); err != nil {
+	if err = errors.Join(err, resource.CheckTags("tags", t.Tags)); err != nil {
 		return nil, err
 	}
 	if t.VersionsToDelete != nil {
@@ -84,11 +84,11 @@ func (u *update) decide(ctx context.Context, given request) error {
 	}
 	tags := ec2x.Tags(u.have.Tags)
 	maps.DeleteFunc(tags, func(key, _ string) bool {
-		return u.PurgeTags && !tagrules.IsReserved(key) && key != launchconfig.NameTag
+		return u.PurgeTags && !resource.IsReservedTag(key) && key != launchconfig.NameTag
 	})
 	maps.Copy(tags, u.Tags)
 	u.want.Tags = tagList(tags)
-	return tagrules.CheckCount("tags", tags)
+	return resource.CheckTagCount("tags", tags)
 }
 
 // decideVersion adds a version to want, unless the latest one is as the task describes.

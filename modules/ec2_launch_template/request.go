@@ -1,4 +1,4 @@
-package main
+package ec2launchtemplate
 
 import (
 	"context"
@@ -13,7 +13,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/ec2/types"
 
 	"github.com/ansiblego/ansible-go-aws/internal/launchconfig"
-	"github.com/ansiblego/ansible-go-aws/internal/tagrules"
+	"github.com/ansiblego/ansible-go-aws/internal/resource"
 )
 
 // request is the settings that a task gives.
@@ -99,7 +99,7 @@ func (s settings) tagSpecifications() ([]types.LaunchTemplateTagSpecificationReq
 	}
 	specs := []types.LaunchTemplateTagSpecificationRequest{}
 	for _, resourceType := range order {
-		if err := tagrules.Check("tag_specifications", byType[resourceType]); err != nil {
+		if err := resource.CheckTags("tag_specifications", byType[resourceType]); err != nil {
 			return nil, err
 		}
 		specs = append(specs, types.LaunchTemplateTagSpecificationRequest{ResourceType: types.ResourceType(resourceType), Tags: tagList(byType[resourceType])})

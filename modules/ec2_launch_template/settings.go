@@ -1,4 +1,4 @@
-package main
+package ec2launchtemplate
 
 // settings are the options that make up a version. The fields are named as in
 // ec2's RequestLaunchTemplateData, to which JSON carries them; those whose

@@ -1,4 +1,4 @@
-package main
+package iamrole
 
 import (
 	"context"
@@ -181,7 +181,7 @@ func change(t *testing.T, from, to role) *account {
 			task["boundary"] = policyPrefix + to.boundary
 		}
 	}
-	m := module
+	m := Module
 	m.Plan = func(ctx context.Context, p params) (*ansiblemod.Plan[result], error) {
 		return planWith(ctx, a.client(), p)
 	}

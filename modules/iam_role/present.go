@@ -1,4 +1,4 @@
-package main
+package iamrole
 
 import (
 	"cmp"
@@ -11,7 +11,7 @@ import (
 
 	"github.com/ansiblego/ansible-go-aws/internal/awsx"
 	"github.com/ansiblego/ansible-go-aws/internal/iamx"
-	"github.com/ansiblego/ansible-go-aws/internal/tagrules"
+	"github.com/ansiblego/ansible-go-aws/internal/resource"
 	"github.com/ansiblego/ansible-go-aws/internal/wait"
 	"github.com/ansiblego/ansible-go-aws/pkg/ansiblemod"
 )
@@ -72,7 +72,7 @@ func (r *planner) overlay(ctx context.Context, base *state) (*state, error) {
 	want.SessionDuration = *cmp.Or(p.SessionDuration, &base.SessionDuration)
 	want.Boundary = *cmp.Or(p.Boundary, &base.Boundary)
 	want.Tags = overlayTags(base.Tags, p.Tags, p.PurgeTags)
-	if err := tagrules.CheckCount("tags", want.Tags); err != nil {
+	if err := resource.CheckTagCount("tags", want.Tags); err != nil {
 		return nil, err
 	}
 	if p.ManagedPolicies != nil {
@@ -88,7 +88,7 @@ func overlayTags(have, given map[string]string, purge bool) map[string]string {
 	for key, value := range have {
 		// A role's tags ignore case in their names, so team replaces Team.
 		replaced := slices.ContainsFunc(slices.Collect(maps.Keys(given)), func(name string) bool { return strings.EqualFold(name, key) })
-		if given == nil || tagrules.IsReserved(key) || !purge && !replaced {
+		if given == nil || resource.IsReservedTag(key) || !purge && !replaced {
 			want[key] = value
 		}
 	}

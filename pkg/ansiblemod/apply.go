@@ -76,10 +76,13 @@ func (p *Plan[R]) runSteps(ctx context.Context, check bool) error {
 }
 
 func (p *Plan[R]) result(ctx context.Context, check bool) (*R, error) {
-	if check || len(p.Steps) == 0 || p.Reread == nil {
-		return p.Result, nil
+	if !check && len(p.Steps) > 0 && p.Reread != nil {
+		return p.Reread(ctx)
 	}
-	return p.Reread(ctx)
+	if p.Predict != nil {
+		return p.Predict(ctx)
+	}
+	return p.Result, nil
 }
 
 func (s Step) run(ctx context.Context) error {

@@ -25,6 +25,10 @@ const gracePeriod = 10 * time.Minute
 // structs. Exactly one of Read and Plan is set.
 type Module[P, R any] struct {
 	Name string
+	// Aliases are the module's other names, such as those of older Ansible releases.
+	Aliases []string
+	// Replaces lists the collections whose module of any of these names this one takes the place of.
+	Replaces []string
 	// Summary is one line, without a final full stop.
 	Summary string
 	// Description and Notes are paragraphs of documentation.

@@ -15,6 +15,9 @@ type Plan[R any] struct {
 	// Result is returned in check mode, when there are no steps, and when there
 	// is no Reread. With nil, the task reports only whether it changed.
 	Result *R
+	// Predict, if set, is called in place of using Result. It spares a real run
+	// the reads that only a prediction needs.
+	Predict func(context.Context) (*R, error)
 	// Reread fetches the result after the steps have run.
 	Reread func(context.Context) (*R, error)
 }

@@ -28,7 +28,7 @@ def their_collection(modules, routes):
 
 
 def test_every_module_directory_has_its_names_tested():
-    assert sorted(path.parent.name for path in ROOT.glob("modules/*/main.go")) == sorted(MODULES)
+    assert sorted(path.parent.name for path in ROOT.glob("modules/*/module.go")) == sorted(MODULES)
 
 
 def test_every_name_runs_our_binary_with_its_defaults(spied):

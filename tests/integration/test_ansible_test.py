@@ -11,7 +11,7 @@ from tests.harness import ROOT
 from tests.harness.ansible import Ansible, with_ansible
 
 COLLECTION = "ansible_collections/ansiblego/aws"
-MODULES = sorted(path.parent.name for path in ROOT.glob("modules/*/main.go"))
+MODULES = sorted(path.parent.name for path in ROOT.glob("modules/*/module.go"))
 # Those that download nothing, less action-plugin-docs, which does not know that a module's aliases are redirects.
 SANITY = [
     "compile",

@@ -12,7 +12,7 @@ import pytest
 
 from tests.harness import BIN, ROOT
 
-MODULES = sorted(path.parent.name for path in ROOT.glob("modules/*/main.go"))
+MODULES = sorted(path.parent.name for path in ROOT.glob("modules/*/module.go"))
 
 # An operation's own method may be inlined. This helper of it is passed as a value, and so never is.
 OPERATION = re.compile(rb"aws-sdk-go-v2/service/(\w+)\.\(\*Client\)\.addOperation(\w+)Middlewares")

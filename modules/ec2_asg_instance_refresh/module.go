@@ -1,5 +1,5 @@
 // The ec2_asg_instance_refresh module starts, follows and cancels an instance refresh.
-package main
+package ec2asginstancerefresh
 
 import (
 	"cmp"
@@ -28,9 +28,11 @@ type result struct {
 	Refresh *types.InstanceRefresh `json:"instance_refreshes,omitempty" returned:"when there is a refresh" doc:"The one refresh that the task started, joined or cancelled, or else the group's last."`
 }
 
-var module = ansiblemod.Module[params, result]{
-	Name:    "ec2_asg_instance_refresh",
-	Summary: "Start, follow or cancel an Auto Scaling group's instance refresh",
+var Module = ansiblemod.Module[params, result]{
+	Name:     "ec2_asg_instance_refresh",
+	Aliases:  []string{"autoscaling_instance_refresh"},
+	Replaces: awsx.Collections,
+	Summary:  "Start, follow or cancel an Auto Scaling group's instance refresh",
 	Description: []string{
 		"Has AWS replace the instances of an Auto Scaling group. While a refresh is in progress, running the task again joins it and changes nothing.",
 		"Once that refresh has ended, state=started starts another. With preferences.skip_matching it does so only if there is something to change.",
@@ -97,5 +99,3 @@ func (p *params) check() error {
 
 // preferences is never nil.
 func (p *params) preferences() *preferences { return cmp.Or(p.Preferences, &preferences{}) }
-
-func main() { module.Main() }

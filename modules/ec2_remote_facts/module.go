@@ -1,5 +1,5 @@
-// Command ec2_remote_facts lists instances in the shape that Ansible 2.6 gave them.
-package main
+// Package ec2remotefacts lists instances in the shape that Ansible 2.6 gave them.
+package ec2remotefacts
 
 import (
 	"context"
@@ -18,8 +18,9 @@ type result struct {
 	Instances []instance `json:"instances" doc:"The instances that match. Every key is present, and null where AWS has no value."`
 }
 
-var module = ansiblemod.Module[params, result]{
+var Module = ansiblemod.Module[params, result]{
 	Name:        "ec2_remote_facts",
+	Replaces:    awsx.Collections,
 	Summary:     "List instances, as Ansible 2.6 did",
 	Description: []string{"Serves playbooks written for the module of this name. New ones should use ec2_instance_facts, which returns more."},
 	Examples: `
@@ -35,8 +36,6 @@ var module = ansiblemod.Module[params, result]{
 	ForgivingLists: true,
 	Read:           read,
 }
-
-func main() { module.Main() }
 
 func read(ctx context.Context, p params) (*result, error) {
 	search, err := ec2x.NewDashedSearch(ctx, p.Filters)

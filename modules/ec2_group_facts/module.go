@@ -1,5 +1,5 @@
-// Command ec2_group_facts lists security groups.
-package main
+// Package ec2groupfacts lists security groups.
+package ec2groupfacts
 
 import (
 	"context"
@@ -27,8 +27,10 @@ type group struct {
 	Tags map[string]string `json:"tags" doc:"The group's tags."`
 }
 
-var module = ansiblemod.Module[params, result]{
+var Module = ansiblemod.Module[params, result]{
 	Name:        "ec2_group_facts",
+	Aliases:     []string{"ec2_group_info", "ec2_security_group_info"},
+	Replaces:    awsx.Collections,
 	Summary:     "List security groups",
 	Description: []string{"Returns the security groups of a region that pass every filter, with their rules."},
 	Examples: `
@@ -43,8 +45,6 @@ var module = ansiblemod.Module[params, result]{
 	ForgivingLists: true,
 	Read:           read,
 }
-
-func main() { module.Main() }
 
 func read(ctx context.Context, p params) (*result, error) {
 	search, err := ec2x.NewDashedSearch(ctx, p.Filters)

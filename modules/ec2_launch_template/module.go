@@ -1,5 +1,5 @@
-// Command ec2_launch_template is the Ansible module that manages EC2 launch templates.
-package main
+// Package ec2launchtemplate is the Ansible module that manages EC2 launch templates.
+package ec2launchtemplate
 
 import (
 	"context"
@@ -30,9 +30,10 @@ type params struct {
 	settings
 }
 
-var module = ansiblemod.Module[params, result]{
-	Name:    "ec2_launch_template",
-	Summary: "Manage EC2 launch templates and their versions",
+var Module = ansiblemod.Module[params, result]{
+	Name:     "ec2_launch_template",
+	Replaces: awsx.Collections,
+	Summary:  "Manage EC2 launch templates and their versions",
 	Description: []string{
 		"The given settings are laid over those of source_version, and a version is added when the outcome differs from the latest version.",
 		"Dictionaries are merged key by key, and lists are replaced whole. An empty list or text removes an inherited setting.",
@@ -73,8 +74,6 @@ var module = ansiblemod.Module[params, result]{
 	ForgivingLists: true,
 	Plan:           awsx.Connected(plan),
 }
-
-func main() { module.Main() }
 
 // task is one run of the module.
 type task struct {

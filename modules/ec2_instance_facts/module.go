@@ -1,5 +1,5 @@
-// Command ec2_instance_facts lists instances.
-package main
+// Package ec2instancefacts lists instances.
+package ec2instancefacts
 
 import (
 	"context"
@@ -36,9 +36,11 @@ type instance struct {
 	Attributes map[string]json.RawMessage `json:"attributes,omitempty" returned:"with include_attributes" doc:"The attributes asked for, under snake_case names. Most are a dictionary with the key value."`
 }
 
-var module = ansiblemod.Module[params, result]{
-	Name:    "ec2_instance_facts",
-	Summary: "List instances",
+var Module = ansiblemod.Module[params, result]{
+	Name:     "ec2_instance_facts",
+	Aliases:  []string{"ec2_instance_info"},
+	Replaces: awsx.Collections,
+	Summary:  "List instances",
 	Description: []string{
 		"Returns the instances of a region, by id or by filters.",
 		"AWS lists a terminated instance for about an hour. Filter on instance-state-name to leave those out.",
@@ -63,8 +65,6 @@ var module = ansiblemod.Module[params, result]{
 	ForgivingLists: true,
 	Read:           read,
 }
-
-func main() { module.Main() }
 
 func read(ctx context.Context, p params) (*result, error) {
 	search, err := ec2x.NewSearch(ctx, p.Filters, "instance_ids", p.InstanceIDs)

@@ -1,5 +1,5 @@
-// Command ec2_asg_facts lists Auto Scaling groups.
-package main
+// Package ec2asgfacts lists Auto Scaling groups.
+package ec2asgfacts
 
 import (
 	"context"
@@ -32,9 +32,11 @@ type group struct {
 	LifecycleHooks []types.LifecycleHook `json:"lifecycle_hooks,omitempty" returned:"unless AWS denies the look-up" doc:"The group's lifecycle hooks."`
 }
 
-var module = ansiblemod.Module[params, result]{
-	Name:    "ec2_asg_facts",
-	Summary: "List Auto Scaling groups",
+var Module = ansiblemod.Module[params, result]{
+	Name:     "ec2_asg_facts",
+	Aliases:  []string{"ec2_asg_info", "autoscaling_group_info"},
+	Replaces: awsx.Collections,
+	Summary:  "List Auto Scaling groups",
 	Description: []string{
 		"Returns the groups of a region that match the name and the tags, with their instances.",
 		"A launch template that ec2_lc made in place of a launch configuration is reported under the configuration's name.",
@@ -55,8 +57,6 @@ var module = ansiblemod.Module[params, result]{
 	ForgivingLists: true,
 	Read:           read,
 }
-
-func main() { module.Main() }
 
 func read(ctx context.Context, p params) (*result, error) {
 	if query.Blank(ctx, "name", p.Name) {

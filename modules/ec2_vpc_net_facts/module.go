@@ -1,5 +1,5 @@
-// Command ec2_vpc_net_facts lists VPCs.
-package main
+// Package ec2vpcnetfacts lists VPCs.
+package ec2vpcnetfacts
 
 import (
 	"context"
@@ -34,8 +34,10 @@ type vpc struct {
 	ClassicLinkDNS bool              `json:"classic_link_dns_supported" doc:"Always false, since ClassicLink is retired."`
 }
 
-var module = ansiblemod.Module[params, result]{
+var Module = ansiblemod.Module[params, result]{
 	Name:        "ec2_vpc_net_facts",
+	Aliases:     []string{"ec2_vpc_net_info"},
+	Replaces:    awsx.Collections,
 	Summary:     "List VPCs",
 	Description: []string{"Returns the VPCs of a region that have one of the ids and pass every filter, with their DNS settings."},
 	Notes:       []string{"An unknown id fails the task under the name ec2_vpc_net_facts, and is skipped under ec2_vpc_net_info."},
@@ -50,8 +52,6 @@ var module = ansiblemod.Module[params, result]{
 	ForgivingLists: true,
 	Read:           read,
 }
-
-func main() { module.Main() }
 
 const notFound = "InvalidVpcID.NotFound"
 

@@ -1,5 +1,5 @@
-// Command ec2_lc is the Ansible module that manages Auto Scaling launch configurations.
-package main
+// Package ec2lc is the Ansible module that manages Auto Scaling launch configurations.
+package ec2lc
 
 import (
 	"cmp"
@@ -59,9 +59,11 @@ type metadataOptions struct {
 	HopLimit     *int32 `arg:"http_put_response_hop_limit" min:"1" max:"64" doc:"How many network hops a token may travel. Containers on a bridge network need 2."`
 }
 
-var module = ansiblemod.Module[params, result]{
-	Name:    "ec2_lc",
-	Summary: "Create or delete Auto Scaling launch configurations",
+var Module = ansiblemod.Module[params, result]{
+	Name:     "ec2_lc",
+	Aliases:  []string{"autoscaling_launch_config"},
+	Replaces: awsx.Collections,
+	Summary:  "Create or delete Auto Scaling launch configurations",
 	Description: []string{
 		"A launch configuration cannot be changed. When one of this name exists, the task is unchanged, returns what is stored, and warns with the names of the options that differ.",
 		"When AWS refuses launch configurations for the account or the instance type, an equivalent launch template is created instead. ec2_lc, ec2_lc_facts, ec2_asg and ec2_asg_facts treat it as the launch configuration of this name.",
@@ -98,8 +100,6 @@ var module = ansiblemod.Module[params, result]{
 	ForgivingLists: true,
 	Plan:           awsx.Connected(plan),
 }
-
-func main() { module.Main() }
 
 // task is one run of the module.
 type task struct {

@@ -1,4 +1,4 @@
-package main
+package ec2launchtemplate
 
 import (
 	"context"
@@ -29,15 +29,15 @@ type args = ansiblemodtest.Args
 type account struct {
 	templatefake.Account
 	t      *testing.T
-	module ansiblemodtest.Module
+	Module ansiblemodtest.Module
 }
 
 func inAccount(t *testing.T, test func(*account)) {
 	t.Helper()
 	synctest.Test(t, func(t *testing.T) {
-		a, m := &account{t: t}, module
+		a, m := &account{t: t}, Module
 		m.Plan = func(ctx context.Context, p params) (*ansiblemod.Plan[result], error) { return plan(ctx, a.Config(), p) }
-		a.module, a.Lag = m, 5*time.Second
+		a.Module, a.Lag = m, 5*time.Second
 		test(a)
 	})
 }
@@ -46,12 +46,12 @@ func web(more args) args { return args{"name": "web"}.With(more) }
 
 func (a *account) converges(task args) gjson.Result {
 	a.t.Helper()
-	return ansiblemodtest.Converges(a.t, a.module, web(task), func() int { return a.Writes })
+	return ansiblemodtest.Converges(a.t, a.Module, web(task), func() int { return a.Writes })
 }
 
 func (a *account) unchanged(task args) gjson.Result {
 	a.t.Helper()
-	result := ansiblemodtest.OK(a.t, a.module, web(task))
+	result := ansiblemodtest.OK(a.t, a.Module, web(task))
 	a.equal(result, "changed", "false")
 	return result
 }
@@ -59,7 +59,7 @@ func (a *account) unchanged(task args) gjson.Result {
 func (a *account) refuses(task args, want string) {
 	a.t.Helper()
 	before := a.Writes
-	if ansiblemodtest.Fails(a.t, a.module, web(task), want); a.Writes != before {
+	if ansiblemodtest.Fails(a.t, a.Module, web(task), want); a.Writes != before {
 		a.t.Errorf("%v wrote before it failed", task)
 	}
 }
@@ -73,7 +73,7 @@ func (a *account) equal(result gjson.Result, path, want string) {
 
 func (a *account) addVersions(count int) {
 	for i := 1; i <= count; i++ {
-		ansiblemodtest.OK(a.t, a.module, web(args{"image_id": fmt.Sprint("ami-", i)}))
+		ansiblemodtest.OK(a.t, a.Module, web(args{"image_id": fmt.Sprint("ami-", i)}))
 	}
 }
 
@@ -151,7 +151,7 @@ func TestDefaultVersion(t *testing.T) {
 		a.equal(a.converges(args{"default_version": "", "image_id": "ami-3"}), numbers, "[1,3]")
 		a.equal(a.converges(args{"default_version": 4, "image_id": "ami-4"}), numbers, "[4,4]")
 		a.converges(args{"default_version": 2})
-		a.equal(ansiblemodtest.OK(a.t, a.module, web(args{"image_id": "ami-5"}).Check()), numbers, "[5,5]")
+		a.equal(ansiblemodtest.OK(a.t, a.Module, web(args{"image_id": "ami-5"}).Check()), numbers, "[5,5]")
 		a.equal(a.unchanged(nil), numbers, "[2,4]")
 		a.equal(a.unchanged(args{"placement": args{}, "metadata_options": args{}}), numbers, "[2,4]")
 		a.equal(a.converges(args{"tags": args{"a": "b"}}), numbers, "[2,4]")
@@ -216,7 +216,7 @@ func TestDeletingManyVersions(t *testing.T) {
 			}
 			return nil, nil
 		}
-		a.equal(ansiblemodtest.Fails(a.t, a.module, web(task), "version 203 (unexpectedError)"), "changed", "true")
+		a.equal(ansiblemodtest.Fails(a.t, a.Module, web(task), "version 203 (unexpectedError)"), "changed", "true")
 		a.Hook = nil
 		a.equal(a.converges(task), "deleted_versions.#.version_number", "[202,203]")
 	})
@@ -261,8 +261,8 @@ func TestUserDataIsNeverShown(t *testing.T) {
 			return nil, nil
 		}
 		outputs = append(outputs,
-			ansiblemodtest.Fails(a.t, a.module, web(args{"image_id": "ami-1"}), "Bad: "),
-			ansiblemodtest.Fails(a.t, a.module, web(args{"user_data": "#!/bin/sh s3cr3t"}), "b64encode"),
+			ansiblemodtest.Fails(a.t, a.Module, web(args{"image_id": "ami-1"}), "Bad: "),
+			ansiblemodtest.Fails(a.t, a.Module, web(args{"user_data": "#!/bin/sh s3cr3t"}), "b64encode"),
 			a.converges(args{"state": "absent"}))
 		for _, output := range outputs {
 			if strings.Contains(output.Raw, "s3cr3t") || strings.Contains(output.Raw, one[:8]) {

@@ -1,5 +1,5 @@
 // The ec2_asg module manages an Auto Scaling group.
-package main
+package ec2asg
 
 import (
 	"github.com/ansiblego/ansible-go-aws/internal/awsx"
@@ -7,9 +7,11 @@ import (
 	"github.com/ansiblego/ansible-go-aws/pkg/ansiblemod"
 )
 
-var module = ansiblemod.Module[params, result]{
-	Name:    "ec2_asg",
-	Summary: "Manage an Auto Scaling group and replace its instances",
+var Module = ansiblemod.Module[params, result]{
+	Name:     "ec2_asg",
+	Aliases:  []string{"autoscaling_group"},
+	Replaces: awsx.Collections,
+	Summary:  "Manage an Auto Scaling group and replace its instances",
 	Description: []string{
 		"Creates, updates or deletes an Auto Scaling group. An omitted option leaves a live group alone, and an empty list clears, except for tags and lifecycle hooks.",
 		"Replaces instances in batches, without letting healthy capacity fall. A batch that does not serve in the balancers is removed again.",
@@ -113,5 +115,3 @@ var module = ansiblemod.Module[params, result]{
 	ForgivingLists: true,
 	Plan:           awsx.Connected(planGroup),
 }
-
-func main() { module.Main() }

@@ -1,5 +1,5 @@
-// Command iam_role_facts lists IAM roles.
-package main
+// Package iamrolefacts lists IAM roles.
+package iamrolefacts
 
 import (
 	"context"
@@ -39,8 +39,10 @@ type profile struct {
 	Tags  any             `json:"tags,omitempty" doc:"The profile's tags, in the same form as the role's."`
 }
 
-var module = ansiblemod.Module[params, result]{
+var Module = ansiblemod.Module[params, result]{
 	Name:        "iam_role_facts",
+	Aliases:     []string{"iam_role_info"},
+	Replaces:    awsx.Collections,
 	Summary:     "List IAM roles",
 	Description: []string{"Returns one role, those under a path, or all, each with its policies and instance profiles."},
 	Notes: []string{
@@ -63,8 +65,6 @@ var module = ansiblemod.Module[params, result]{
 	ForgivingLists: true,
 	Read:           read,
 }
-
-func main() { module.Main() }
 
 func read(ctx context.Context, p params) (*result, error) {
 	if query.Blank(ctx, "name", p.Name) || query.Blank(ctx, "path_prefix", p.PathPrefix) {

@@ -1,4 +1,4 @@
-package main
+package ec2lc
 
 import (
 	"context"
@@ -30,7 +30,7 @@ var (
 // account has no launch configurations, and answers a request for one with refusal.
 type account struct {
 	templatefake.Account
-	module  ansiblemodtest.Module
+	Module  ansiblemodtest.Module
 	refusal error
 	groups  func() []astypes.AutoScalingGroup
 }
@@ -50,9 +50,9 @@ func inAccount(t *testing.T, test func(*testing.T, *account)) {
 			}
 			return nil, nil
 		}
-		m := module
+		m := Module
 		m.Plan = func(ctx context.Context, p params) (*ansiblemod.Plan[result], error) { return plan(ctx, a.Config(), p) }
-		a.module = m
+		a.Module = m
 		test(t, a)
 	})
 }
@@ -63,12 +63,12 @@ func TestConvergesThoughReadsLag(t *testing.T) {
 	for _, name := range []string{"a", "web 1", " {{ \"*\" }}: ", strings.Repeat("節", 255)} {
 		inAccount(t, func(t *testing.T, a *account) {
 			a.Lag, a.refusal = 10*time.Second, awsfake.Refusal("UnsupportedOperationException", "Not available.")
-			created := ansiblemodtest.Converges(t, a.module, web.With(args{"name": name}), a.writes)
+			created := ansiblemodtest.Converges(t, a.Module, web.With(args{"name": name}), a.writes)
 			if created.Get("name").Str != name || created.Get("warnings.#").Int() != 1 ||
 				created.Get("arn").Str != "arn:aws:ec2:us-east-1:123456789012:launch-template/"+*a.Templates[0].LaunchTemplateId {
 				t.Error(created)
 			}
-			ansiblemodtest.Converges(t, a.module, absent.With(args{"name": name}), a.writes)
+			ansiblemodtest.Converges(t, a.Module, absent.With(args{"name": name}), a.writes)
 		})
 	}
 }
@@ -76,7 +76,7 @@ func TestConvergesThoughReadsLag(t *testing.T) {
 func TestIOPSAreLeftOutForATypeThatTakesNone(t *testing.T) {
 	inAccount(t, func(t *testing.T, a *account) {
 		disk := args{"device_name": "/dev/sdb", "volume_size": 8, "volume_type": "gp2", "iops": 100}
-		ansiblemodtest.Converges(t, a.module, web.With(args{"volumes": []args{disk}}), a.writes)
+		ansiblemodtest.Converges(t, a.Module, web.With(args{"volumes": []args{disk}}), a.writes)
 		if iops := a.Templates[0].Versions[0].LaunchTemplateData.BlockDeviceMappings[0].Ebs.Iops; iops != nil {
 			t.Errorf("the template has %d iops, with which it cannot launch", *iops)
 		}
@@ -86,9 +86,9 @@ func TestIOPSAreLeftOutForATypeThatTakesNone(t *testing.T) {
 func TestLosingARaceToAnotherHostIsNoFailure(t *testing.T) {
 	inAccount(t, func(t *testing.T, a *account) {
 		a.Lag = 10 * time.Second
-		go ansiblemodtest.Run(t.Context(), t, a.module, web)
+		go ansiblemodtest.Run(t.Context(), t, a.Module, web)
 		time.Sleep(time.Second)
-		result := ansiblemodtest.OK(t, a.module, web.With(args{"image_id": "ami-2"}))
+		result := ansiblemodtest.OK(t, a.Module, web.With(args{"image_id": "ami-2"}))
 		if result.Get("changed").Bool() || result.Get("drift").Raw != `["image_id"]` || result.Get("image_id").Str != "ami-1" {
 			t.Error(result)
 		}
@@ -100,7 +100,7 @@ func TestTheWaitForAProfileIsBounded(t *testing.T) {
 	inAccount(t, func(t *testing.T, a *account) {
 		a.refusal = awsfake.Refusal("ValidationError", "Invalid IamInstanceProfile: typo")
 		start := time.Now()
-		ansiblemodtest.Fails(t, a.module, web.With(args{"instance_profile_name": "typo"}), "Check instance_profile_name")
+		ansiblemodtest.Fails(t, a.Module, web.With(args{"instance_profile_name": "typo"}), "Check instance_profile_name")
 		if waited := time.Since(start); waited != awsx.ProfileLag || a.Writes != 0 {
 			t.Errorf("waited %v, with %d writes", waited, a.Writes)
 		}
@@ -109,7 +109,7 @@ func TestTheWaitForAProfileIsBounded(t *testing.T) {
 
 func TestDeletingWhatAGroupUses(t *testing.T) {
 	inAccount(t, func(t *testing.T, a *account) {
-		ansiblemodtest.OK(t, a.module, web)
+		ansiblemodtest.OK(t, a.Module, web)
 		ours := &astypes.LaunchTemplateSpecification{LaunchTemplateId: a.Templates[0].LaunchTemplateId}
 		for _, mixed := range []astypes.LaunchTemplate{
 			{LaunchTemplateSpecification: ours},
@@ -118,7 +118,7 @@ func TestDeletingWhatAGroupUses(t *testing.T) {
 			a.groups = func() []astypes.AutoScalingGroup {
 				return []astypes.AutoScalingGroup{{AutoScalingGroupName: new("spot"), MixedInstancesPolicy: &astypes.MixedInstancesPolicy{LaunchTemplate: &mixed}}}
 			}
-			ansiblemodtest.Fails(t, a.module, absent, "attached to AutoScalingGroup spot")
+			ansiblemodtest.Fails(t, a.Module, absent, "attached to AutoScalingGroup spot")
 		}
 
 		gone := time.Now().Add(launchconfig.GroupDeletion + time.Minute)
@@ -128,8 +128,8 @@ func TestDeletingWhatAGroupUses(t *testing.T) {
 			}
 			return []astypes.AutoScalingGroup{{AutoScalingGroupName: new("old"), LaunchTemplate: ours, Status: new("Delete in progress")}}
 		}
-		ansiblemodtest.Fails(t, a.module, absent, "still being deleted: group old")
-		if !ansiblemodtest.OK(t, a.module, absent).Get("changed").Bool() || time.Now().Before(gone) {
+		ansiblemodtest.Fails(t, a.Module, absent, "still being deleted: group old")
+		if !ansiblemodtest.OK(t, a.Module, absent).Get("changed").Bool() || time.Now().Before(gone) {
 			t.Error("it did not wait for the group, then delete")
 		}
 	})
@@ -169,7 +169,7 @@ func TestBadInputWritesNothing(t *testing.T) {
 		"throughput needs volume_type gp3":    volume(args{"volume_size": 8, "throughput": 200}),
 	} {
 		inAccount(t, func(t *testing.T, a *account) {
-			if ansiblemodtest.Fails(t, a.module, web.With(bad), want); a.Writes != 0 {
+			if ansiblemodtest.Fails(t, a.Module, web.With(bad), want); a.Writes != 0 {
 				t.Errorf("%s: %d writes", want, a.Writes)
 			}
 		})
@@ -182,7 +182,7 @@ func TestOptionsWithoutEffectAreNamed(t *testing.T) {
 			"kind": "launch_template", "associate_public_ip_address": true, "classic_link_vpc_id": "vpc-1",
 			"volumes": []args{{"device_name": "/dev/sdb", "volume_size": "40.0", "label": "data"}},
 		})
-		result := ansiblemodtest.OK(t, a.module, task)
+		result := ansiblemodtest.OK(t, a.Module, task)
 		for _, option := range []string{"associate_public_ip_address", "classic_link", "label"} {
 			if !strings.Contains(result.Get("warnings").Raw, option) {
 				t.Errorf("no warning about %s: %s", option, result.Get("warnings"))
@@ -200,7 +200,7 @@ func TestDrift(t *testing.T) {
 		"volumes": []args{{"device_name": "a", "volume_size": 8}, {"device_name": "b", "no_device": true}},
 	})
 	inAccount(t, func(t *testing.T, a *account) {
-		ansiblemodtest.OK(t, a.module, whole)
+		ansiblemodtest.OK(t, a.Module, whole)
 		for _, c := range []struct {
 			task args
 			want string
@@ -215,7 +215,7 @@ func TestDrift(t *testing.T) {
 			{whole.With(args{"metadata_options": args{"http_tokens": "required"}, "assign_public_ip": true}), `["metadata_options","assign_public_ip"]`},
 			{whole.With(args{"volumes": []args{{"device_name": "a", "volume_size": 8, "encrypted": true}, {"device_name": "b", "no_device": true}}}), `["volumes"]`},
 		} {
-			if got := ansiblemodtest.OK(t, a.module, c.task).Get("drift").Raw; got != c.want {
+			if got := ansiblemodtest.OK(t, a.Module, c.task).Get("drift").Raw; got != c.want {
 				t.Errorf("%v: drift is %s, want %s", c.task, got, c.want)
 			}
 		}

@@ -1,5 +1,5 @@
-// Command iam_policy manages the inline policies of IAM users, groups and roles.
-package main
+// Package iampolicy manages the inline policies of IAM users, groups and roles.
+package iampolicy
 
 import (
 	"encoding/json"
@@ -42,9 +42,10 @@ type diff struct {
 	After  policies `json:"after" doc:"Documents by name, after it."`
 }
 
-var module = ansiblemod.Module[params, result]{
-	Name:    "iam_policy",
-	Summary: "Manage inline IAM policies",
+var Module = ansiblemod.Module[params, result]{
+	Name:     "iam_policy",
+	Replaces: awsx.Collections,
+	Summary:  "Manage inline IAM policies",
 	Description: []string{
 		"Writes or removes one inline policy of a user, group or role.",
 		"Documents are compared by meaning. Layout, the order of keys and lists, and a list of one in place of its item are no change.",
@@ -76,8 +77,6 @@ var module = ansiblemod.Module[params, result]{
 	ForgivingLists: true,
 	Plan:           plan,
 }
-
-func main() { module.Main() }
 
 // check tidies the names, and returns the document if one is needed.
 func (p *params) check() (iamx.Document, error) {

@@ -1,5 +1,5 @@
-// Command ec2_ami_facts lists machine images.
-package main
+// Package ec2amifacts lists machine images.
+package ec2amifacts
 
 import (
 	"cmp"
@@ -37,9 +37,11 @@ type image struct {
 	LaunchPermissions []types.LaunchPermission `json:"launch_permissions,omitempty" returned:"with describe_image_attributes, unless AWS denies the look-up" doc:"Who else may launch the image."`
 }
 
-var module = ansiblemod.Module[params, result]{
-	Name:    "ec2_ami_facts",
-	Summary: "List machine images",
+var Module = ansiblemod.Module[params, result]{
+	Name:     "ec2_ami_facts",
+	Aliases:  []string{"ec2_ami_info"},
+	Replaces: awsx.Collections,
+	Summary:  "List machine images",
 	Description: []string{
 		"Returns the images that match every option, oldest first.",
 		"Anyone can publish an image under any name, so the newest image of a name may be a stranger's. " +
@@ -65,8 +67,6 @@ var module = ansiblemod.Module[params, result]{
 	ForgivingLists: true,
 	Read:           read,
 }
-
-func main() { module.Main() }
 
 func read(ctx context.Context, p params) (*result, error) {
 	input, err := p.request(ctx)

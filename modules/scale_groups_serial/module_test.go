@@ -1,4 +1,4 @@
-package main
+package scalegroupsserial
 
 import (
 	"testing"
@@ -26,7 +26,7 @@ func TestSerial(t *testing.T) {
 		{[]args{{"tags": []args{{"Key": serialTag, "Value": "08"}}}}, nil, 8},
 		{[]args{{"tags": args{serialTag: "2"}}}, nil, 2},
 	} {
-		if got := ansiblemodtest.OK(t, module, args{"groups": c.groups, "upgrade": c.upgrade}).Get("serial").Int(); got != c.want {
+		if got := ansiblemodtest.OK(t, Module, args{"groups": c.groups, "upgrade": c.upgrade}).Get("serial").Int(); got != c.want {
 			t.Errorf("%v, upgrade %v: got %d, want %d", c.groups, c.upgrade, got, c.want)
 		}
 	}
@@ -34,9 +34,9 @@ func TestSerial(t *testing.T) {
 
 func TestBadGroups(t *testing.T) {
 	for _, serial := range []any{"", "two", "1.5", "-1", nil} {
-		ansiblemodtest.Fails(t, module, args{"groups": []args{group("1"), group(serial)}}, `the group "compute" has the deployment_serial tag`)
+		ansiblemodtest.Fails(t, Module, args{"groups": []args{group("1"), group(serial)}}, `the group "compute" has the deployment_serial tag`)
 	}
-	ansiblemodtest.Fails(t, module, args{"groups": []args{{"auto_scaling_group_name": "infra"}}}, `the group "infra" has no deployment_serial tag`)
-	ansiblemodtest.Fails(t, module, args{"groups": ""}, "groups[0]")
-	ansiblemodtest.Fails(t, module, args{"groups": nil}, "missing required arguments: groups")
+	ansiblemodtest.Fails(t, Module, args{"groups": []args{{"auto_scaling_group_name": "infra"}}}, `the group "infra" has no deployment_serial tag`)
+	ansiblemodtest.Fails(t, Module, args{"groups": ""}, "groups[0]")
+	ansiblemodtest.Fails(t, Module, args{"groups": nil}, "missing required arguments: groups")
 }

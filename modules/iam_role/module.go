@@ -1,5 +1,5 @@
-// Command iam_role manages an IAM role and the instance profile of the same name.
-package main
+// Package iamrole manages an IAM role and the instance profile of the same name.
+package iamrole
 
 import (
 	"context"
@@ -17,7 +17,7 @@ import (
 
 	"github.com/ansiblego/ansible-go-aws/internal/awsx"
 	"github.com/ansiblego/ansible-go-aws/internal/iamx"
-	"github.com/ansiblego/ansible-go-aws/internal/tagrules"
+	"github.com/ansiblego/ansible-go-aws/internal/resource"
 	"github.com/ansiblego/ansible-go-aws/pkg/ansiblemod"
 )
 
@@ -51,9 +51,10 @@ type roleView struct {
 	Predicted        bool                   `json:"made_in_check_mode,omitempty" returned:"when check mode would create the role" doc:"True, and then the role has no ARN or id yet."`
 }
 
-var module = ansiblemod.Module[params, result]{
-	Name:    "iam_role",
-	Summary: "Manage IAM roles",
+var Module = ansiblemod.Module[params, result]{
+	Name:     "iam_role",
+	Replaces: awsx.Collections,
+	Summary:  "Manage IAM roles",
 	Description: []string{
 		"Creates, updates or deletes a role, with its managed policies, its tags and an instance profile of the same name.",
 		"Deleting a role takes it out of its instance profiles, detaches its managed policies and deletes its inline ones.",
@@ -93,8 +94,6 @@ var module = ansiblemod.Module[params, result]{
 	ForgivingLists: true,
 	Plan:           plan,
 }
-
-func main() { module.Main() }
 
 func plan(ctx context.Context, p params) (*ansiblemod.Plan[result], error) {
 	p.Name = strings.TrimSpace(p.Name)
@@ -148,7 +147,7 @@ func (p params) check() error {
 		}
 		spelling[strings.ToLower(name)] = name
 	}
-	return errors.Join(append(problems, tagrules.Check("tags", p.Tags))...)
+	return errors.Join(append(problems, resource.CheckTags("tags", p.Tags))...)
 }
 
 func isBeyondLatin1(r rune) bool { return r > unicode.MaxLatin1 }

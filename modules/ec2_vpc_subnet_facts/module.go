@@ -1,5 +1,5 @@
-// Command ec2_vpc_subnet_facts lists subnets.
-package main
+// Package ec2vpcsubnetfacts lists subnets.
+package ec2vpcsubnetfacts
 
 import (
 	"context"
@@ -30,8 +30,10 @@ type subnet struct {
 	Tags map[string]string `json:"tags" doc:"The subnet's tags."`
 }
 
-var module = ansiblemod.Module[params, result]{
+var Module = ansiblemod.Module[params, result]{
 	Name:        "ec2_vpc_subnet_facts",
+	Aliases:     []string{"ec2_vpc_subnet_info"},
+	Replaces:    awsx.Collections,
 	Summary:     "List subnets",
 	Description: []string{"Returns the subnets of a region that have one of the ids and pass every filter."},
 	Notes:       []string{"An unknown id fails the task under the name ec2_vpc_subnet_facts, and is skipped under ec2_vpc_subnet_info."},
@@ -47,8 +49,6 @@ var module = ansiblemod.Module[params, result]{
 	ForgivingLists: true,
 	Read:           read,
 }
-
-func main() { module.Main() }
 
 func read(ctx context.Context, p params) (*result, error) {
 	search, err := ec2x.NewSearch(ctx, p.Filters, "subnet_ids", p.SubnetIDs)

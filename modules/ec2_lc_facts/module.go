@@ -1,5 +1,5 @@
-// Command ec2_lc_facts is the Ansible module that lists Auto Scaling launch configurations.
-package main
+// Package ec2lcfacts is the Ansible module that lists Auto Scaling launch configurations.
+package ec2lcfacts
 
 import (
 	"context"
@@ -30,9 +30,11 @@ type result struct {
 	LaunchConfigurations []*launchconfig.Configuration `json:"launch_configurations" doc:"The launch configurations. Their user_data is in base64, and is not masked."`
 }
 
-var module = ansiblemod.Module[params, result]{
-	Name:    "ec2_lc_facts",
-	Summary: "List Auto Scaling launch configurations",
+var Module = ansiblemod.Module[params, result]{
+	Name:     "ec2_lc_facts",
+	Aliases:  []string{"ec2_lc_info", "autoscaling_launch_config_info"},
+	Replaces: awsx.Collections,
+	Summary:  "List Auto Scaling launch configurations",
 	Description: []string{
 		"The launch templates that ec2_lc created in place of launch configurations are listed too, in the same form and under their original names.",
 	},
@@ -52,8 +54,6 @@ var module = ansiblemod.Module[params, result]{
 	ForgivingLists: true,
 	Read:           read,
 }
-
-func main() { module.Main() }
 
 func read(ctx context.Context, p params) (*result, error) {
 	start, badStart := index("sort_start", p.SortStart)

@@ -1,5 +1,5 @@
-// Command ec2_inventory_groups sorts instances into inventory groups, as a module or as a dynamic inventory.
-package main
+// Package ec2inventorygroups sorts instances into inventory groups, as a module or as a dynamic inventory.
+package ec2inventorygroups
 
 import (
 	"context"
@@ -25,6 +25,13 @@ type params struct {
 type result struct {
 	Groups map[string][]string `json:"groups" doc:"The names of each group's hosts. A group with none has an empty list."`
 	Hosts  []host              `json:"hosts" doc:"The hosts, sorted by name, for one add_host loop."`
+}
+
+// Module is also a dynamic inventory.
+var Module = program{module}
+
+type program struct {
+	ansiblemod.Module[params, result]
 }
 
 var module = ansiblemod.Module[params, result]{
@@ -61,7 +68,8 @@ var module = ansiblemod.Module[params, result]{
 	Read:           read,
 }
 
-func main() {
+// Main runs the dynamic inventory when Ansible calls it as one, and otherwise the module.
+func (program) Main() {
 	if len(os.Args) < 2 || os.Args[1] != "--list" && os.Args[1] != "--host" {
 		module.Main()
 	}

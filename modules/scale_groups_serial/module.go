@@ -1,5 +1,5 @@
-// Command scale_groups_serial chooses the deployment serial of a node group.
-package main
+// Package scalegroupsserial chooses the deployment serial of a node group.
+package scalegroupsserial
 
 import (
 	"context"
@@ -24,7 +24,7 @@ type result struct {
 	Serial int64 `json:"serial" doc:"The serial of the generation to build or keep."`
 }
 
-var module = ansiblemod.Module[params, result]{
+var Module = ansiblemod.Module[params, result]{
 	Name:    "scale_groups_serial",
 	Summary: "Choose the deployment serial of a node group",
 	Description: []string{
@@ -47,8 +47,6 @@ var module = ansiblemod.Module[params, result]{
 	ForgivingLists: true,
 	Read:           read,
 }
-
-func main() { module.Main() }
 
 func read(_ context.Context, p params) (*result, error) {
 	if len(p.Groups) == 0 {

@@ -1,5 +1,5 @@
-// Command ec2_cluster is the Ansible module behind the cluster playbooks.
-package main
+// Package ec2cluster is the Ansible module behind the cluster playbooks.
+package ec2cluster
 
 import (
 	"context"
@@ -16,7 +16,7 @@ type params struct {
 	cluster.Request
 }
 
-var module = ansiblemod.Module[params, cluster.Result]{
+var Module = ansiblemod.Module[params, cluster.Result]{
 	Name:    "ec2_cluster",
 	Summary: "Provision, upgrade, retire, roll back or destroy a cluster's node groups",
 	Description: []string{
@@ -55,8 +55,6 @@ var module = ansiblemod.Module[params, cluster.Result]{
 	ForgivingLists: true,
 	Plan:           awsx.Connected(plan),
 }
-
-func main() { module.Main() }
 
 func plan(ctx context.Context, cfg aws.Config, p params) (*ansiblemod.Plan[cluster.Result], error) {
 	return cluster.Plan(ctx, cfg, siblings(p.Connection), p.Request)

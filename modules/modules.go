@@ -1,0 +1,47 @@
+// Package modules is the one list of modules. The executable, the collection's
+// routing, the reference pages and the shared tests all derive from it.
+package modules
+
+import (
+	ec2amifacts "github.com/ansiblego/ansible-go-aws/modules/ec2_ami_facts"
+	ec2asg "github.com/ansiblego/ansible-go-aws/modules/ec2_asg"
+	ec2asgfacts "github.com/ansiblego/ansible-go-aws/modules/ec2_asg_facts"
+	ec2asginstancerefresh "github.com/ansiblego/ansible-go-aws/modules/ec2_asg_instance_refresh"
+	ec2cluster "github.com/ansiblego/ansible-go-aws/modules/ec2_cluster"
+	ec2groupfacts "github.com/ansiblego/ansible-go-aws/modules/ec2_group_facts"
+	ec2instancefacts "github.com/ansiblego/ansible-go-aws/modules/ec2_instance_facts"
+	ec2inventorygroups "github.com/ansiblego/ansible-go-aws/modules/ec2_inventory_groups"
+	ec2launchtemplate "github.com/ansiblego/ansible-go-aws/modules/ec2_launch_template"
+	ec2lc "github.com/ansiblego/ansible-go-aws/modules/ec2_lc"
+	ec2lcfacts "github.com/ansiblego/ansible-go-aws/modules/ec2_lc_facts"
+	ec2remotefacts "github.com/ansiblego/ansible-go-aws/modules/ec2_remote_facts"
+	ec2vpcnetfacts "github.com/ansiblego/ansible-go-aws/modules/ec2_vpc_net_facts"
+	ec2vpcsubnetfacts "github.com/ansiblego/ansible-go-aws/modules/ec2_vpc_subnet_facts"
+	iampolicy "github.com/ansiblego/ansible-go-aws/modules/iam_policy"
+	iamrole "github.com/ansiblego/ansible-go-aws/modules/iam_role"
+	iamrolefacts "github.com/ansiblego/ansible-go-aws/modules/iam_role_facts"
+	scalegroupsserial "github.com/ansiblego/ansible-go-aws/modules/scale_groups_serial"
+	"github.com/ansiblego/ansible-go-aws/pkg/ansiblemod"
+)
+
+// All lists every module, sorted by name.
+var All = []ansiblemod.Program{
+	ec2amifacts.Module,
+	ec2asg.Module,
+	ec2asgfacts.Module,
+	ec2asginstancerefresh.Module,
+	ec2cluster.Module,
+	ec2groupfacts.Module,
+	ec2instancefacts.Module,
+	ec2inventorygroups.Module,
+	ec2launchtemplate.Module,
+	ec2lc.Module,
+	ec2lcfacts.Module,
+	ec2remotefacts.Module,
+	ec2vpcnetfacts.Module,
+	ec2vpcsubnetfacts.Module,
+	iampolicy.Module,
+	iamrole.Module,
+	iamrolefacts.Module,
+	scalegroupsserial.Module,
+}
