@@ -57,6 +57,10 @@ func classify(err error) fault {
 		func(words string) bool { return strings.Contains(text, words) }) {
 		return unreachable
 	}
+	// The SDK would retry these. But AWS has answered, and only new credentials can help.
+	if isExpired(err) || IsCode(err, "InvalidToken") {
+		return refused
+	}
 	if errors.Is(err, errCutOff) || retry.IsErrorRetryables(retry.DefaultRetryables).IsErrorRetryable(err).Bool() {
 		return broken
 	}
