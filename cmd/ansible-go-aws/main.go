@@ -31,6 +31,7 @@ Once switched on, "ansible-doc -l ansiblego.aws" lists the modules.
 var errUsage = errors.New("usage")
 
 func main() {
+	runIfModule()
 	err := run(os.Args[1:], os.Stdout)
 	switch {
 	case errors.Is(err, errUsage):

@@ -1,0 +1,41 @@
+package main
+
+import (
+	"os"
+	"path/filepath"
+
+	"github.com/ansiblego/ansible-go-aws/modules"
+)
+
+const inventoryModule = "ec2_inventory_groups"
+
+// runIfModule runs this executable as one module's standalone binary, and exits, if it was started as one.
+// It comes before any parsing of the command line, so that a task pays for none.
+func runIfModule() {
+	name, args := moduleCall(os.Args)
+	for _, module := range modules.All {
+		if module.Names().Name == name {
+			os.Args = append([]string{name}, args...)
+			module.Main()
+			os.Exit(0) // the dynamic inventory returns
+		}
+	}
+}
+
+// moduleCall returns the module that a command line names, and that module's arguments:
+//
+//	ansible-go-aws --module ec2_asg ARGS   as the collection's plugins start it
+//	ec2_asg ARGS                           through a link or a copy of that name
+//	ANY_NAME --list                        as Ansible starts a dynamic inventory; also --host NAME
+//
+// For any other command line, the name is that of the executable and so of no module.
+func moduleCall(argv []string) (name string, args []string) {
+	program, args := filepath.Base(argv[0]), argv[1:]
+	switch {
+	case len(args) >= 2 && args[0] == "--module":
+		return args[1], args[2:]
+	case len(args) >= 1 && (args[0] == "--list" || args[0] == "--host"):
+		return inventoryModule, args
+	}
+	return program, args
+}
