@@ -6,6 +6,21 @@
 // rules, masking, check mode, diff, warnings, signals, panics and
 // documentation. Whatever happens, standard output holds one JSON result.
 //
+// # Names
+//
+// A module answers to its Name and its Aliases, and [CalledAs] tells which one
+// the task used. Replaces lists the collections whose modules of those names it
+// takes the place of. This package only carries the names; whatever builds a
+// collection routes them. Every Module is a [Program], so one list, and one
+// executable, can hold modules of different types.
+//
+// # Plans
+//
+// A [Plan] has steps, and up to three sources for the result. After steps have
+// run, Reread supplies it. In check mode, with no steps, or with no Reread, it
+// is Result, or what Predict returns if that is set. Use Predict when the
+// prediction needs reads of its own, which a real run should not pay for.
+//
 // # Parameters
 //
 // Each field with an arg tag is an option. Embedded structs share options
@@ -23,6 +38,7 @@
 //	doc:"..."              the description; mandatory
 //	default:"..."          converted like an argument; "" is an empty list or dict
 //	choices:"a,b"          allowed values
+//	choices_from:"name"    allowed values, from a named list; see below
 //	aliases:"a,b"          other names
 //	env:"A,B"              variables to read when the option is not given
 //	min:"0" max:"9"        bounds of an integer
@@ -35,6 +51,9 @@
 // that must not garble the names in a result. The flag log says that an
 // option named like a password is none. With omitempty, null and "" mean "not
 // given" under each of the option's names.
+//
+// A long list of choices does not belong in a tag. Give the struct that declares
+// the field a method Choices() map[string][]string, and name a key in choices_from.
 //
 // Rules between options are data on the [Module]. A nested struct states its
 // own with a method Rules() Rules. As in Ansible, an explicit null counts as

@@ -1,6 +1,8 @@
 // Package argspec validates and converts a task's arguments by Ansible's rules.
 package argspec
 
+import "slices"
+
 // Spec describes the options of a module, or of one nested dictionary.
 type Spec struct {
 	Options []*Option
@@ -62,17 +64,15 @@ type Deprecation struct {
 // Find returns the option with the given name or alias, or nil.
 func (s *Spec) Find(name string) *Option {
 	for _, o := range s.Options {
-		if o.Name == name {
+		if o.Name == name || slices.Contains(o.Aliases, name) {
 			return o
-		}
-		for _, alias := range o.Aliases {
-			if alias == name {
-				return o
-			}
 		}
 	}
 	return nil
 }
+
+// Names returns the option's name and then its aliases.
+func (o *Option) Names() []string { return append([]string{o.Name}, o.Aliases...) }
 
 func (o *Option) noLog() bool { return o.NoLog != nil && *o.NoLog }
 
