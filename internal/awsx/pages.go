@@ -1,14 +1,8 @@
 package awsx
 
 import (
-	"bytes"
 	"context"
-	"errors"
-	"slices"
-	"sync"
 	"time"
-
-	"github.com/aws/aws-sdk-go-v2/aws"
 
 	"github.com/ansiblego/ansible-go-aws/pkg/ansiblemod"
 )
@@ -40,65 +34,6 @@ func All[Page, Options, Item any](ctx context.Context, pages Paginator[Page, Opt
 		all = append(all, items(page)...)
 	}
 	return all, nil
-}
-
-// AllAhead is All for EC2's large pages, which take as long to decode as to
-// arrive: it asks for each page while the one before is still being decoded.
-// fetch returns the page for a token, which is nil at first, and the next token.
-func AllAhead[Item any](ctx context.Context, fetch func(ctx context.Context, token *string) ([]Item, *string, error)) ([]Item, error) {
-	undecoded := make(chan struct{}, 2) // bounds the replies held in memory
-	pages, err := pagesFrom(ctx, nil, func(ctx context.Context, token *string) ([]Item, *string, error) {
-		undecoded <- struct{}{}
-		defer func() { <-undecoded }()
-		return fetch(ctx, token)
-	})
-	return slices.Concat(pages...), err
-}
-
-func pagesFrom[Item any](ctx context.Context, token *string, fetch func(context.Context, *string) ([]Item, *string, error)) ([][]Item, error) {
-	var (
-		page    []Item
-		rest    [][]Item
-		restErr error
-		next    *string
-		guess   string
-		peeked  = make(chan string, 1)
-	)
-	err := Together(ctx, func(ctx context.Context) (err error) {
-		defer close(peeked)
-		var once sync.Once
-		page, next, err = fetch(context.WithValue(ctx, peekKey{}, func(body []byte) { once.Do(func() { peeked <- rawToken(body) }) }), token)
-		return err
-	}, func(ctx context.Context) error {
-		if guess = <-peeked; guess != "" && guess != aws.ToString(token) {
-			rest, restErr = pagesFrom(ctx, &guess, fetch)
-		}
-		return nil
-	})
-	switch { // the guess counts only if the SDK reads the same token
-	case err != nil:
-		return nil, err
-	case aws.ToString(next) == "":
-		return [][]Item{page}, nil
-	case *next == aws.ToString(token):
-		return nil, errors.New("the server keeps sending the same page")
-	case *next != guess:
-		rest, restErr = pagesFrom(ctx, next, fetch)
-	}
-	if restErr != nil {
-		return nil, restErr
-	}
-	return append([][]Item{page}, rest...), nil
-}
-
-// rawToken finds the next page's token in a reply, unless it needs unescaping.
-func rawToken(body []byte) string {
-	_, tail, _ := bytes.Cut(body, []byte("<nextToken>"))
-	token, _, _ := bytes.Cut(tail, []byte("<"))
-	if bytes.ContainsRune(token, '&') {
-		return ""
-	}
-	return string(token)
 }
 
 // Map looks something up for each item, several at a time, and keeps the order.

@@ -17,9 +17,6 @@ var (
 	errForeignReply = errors.New("the reply is not one of AWS's")
 )
 
-// peekKey holds a function that is shown each good reply before the SDK decodes it.
-type peekKey struct{}
-
 // checkReply reads a whole reply before the SDK decodes it. The SDK takes an
 // empty body or a web page for an empty list, which would read as "absent",
 // and does not retry a body that ends early.
@@ -43,9 +40,6 @@ func checkReply(ctx context.Context, in middleware.DeserializeInput, next middle
 		err = errForeignReply
 	default:
 		err = checkDocument(body.Bytes())
-		if peek, ok := ctx.Value(peekKey{}).(func([]byte)); ok && err == nil && status == http.StatusOK {
-			peek(body.Bytes())
-		}
 	}
 	return out, metadata, err
 }

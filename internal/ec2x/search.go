@@ -2,9 +2,11 @@ package ec2x
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 
+	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/ec2"
 	"github.com/aws/aws-sdk-go-v2/service/ec2/types"
 
@@ -77,23 +79,36 @@ func Find[Item any](ctx context.Context, s Search, notFound string, list func(co
 // Instances returns the instances that a search selects, without their reservations.
 func Instances(ctx context.Context, client *ec2.Client, s Search) ([]*types.Instance, error) {
 	instances, err := Find(ctx, s, "InvalidInstanceID.NotFound", func(ctx context.Context, s Search) ([]*types.Instance, error) {
-		return awsx.AllAhead(ctx, func(ctx context.Context, token *string) (instances []*types.Instance, next *string, err error) {
-			page, err := client.DescribeInstances(ctx, &ec2.DescribeInstancesInput{InstanceIds: s.IDs, Filters: s.Filters, MaxResults: s.PageSize(), NextToken: token})
-			if err != nil {
-				return nil, nil, err
-			}
-			for _, reservation := range page.Reservations {
-				for i := range reservation.Instances {
-					instances = append(instances, &reservation.Instances[i])
-				}
-			}
-			return instances, page.NextToken, nil
-		})
+		return listInstances(ctx, client, s)
 	})
 	if err != nil {
 		return nil, fmt.Errorf("list instances: %w", err)
 	}
 	return instances, nil
+}
+
+func listInstances(ctx context.Context, client *ec2.Client, s Search) ([]*types.Instance, error) {
+	var instances []*types.Instance
+	input := &ec2.DescribeInstancesInput{InstanceIds: s.IDs, Filters: s.Filters, MaxResults: s.PageSize()}
+	for {
+		page, err := client.DescribeInstances(ctx, input)
+		if err != nil {
+			return nil, err
+		}
+		for _, reservation := range page.Reservations {
+			for i := range reservation.Instances {
+				instances = append(instances, &reservation.Instances[i])
+			}
+		}
+		next := aws.ToString(page.NextToken)
+		if next == "" {
+			return instances, nil
+		}
+		if next == aws.ToString(input.NextToken) {
+			return nil, errors.New("the server keeps sending the same page")
+		}
+		input.NextToken = &next
+	}
 }
 
 // Connect returns a client for a module's connection options.
