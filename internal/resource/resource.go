@@ -3,6 +3,7 @@
 package resource
 
 import (
+	"cmp"
 	"context"
 	"errors"
 
@@ -24,6 +25,7 @@ type Resource[State, Result any] interface {
 	// Pending says which change the fresh read now does not show yet, or "" when it shows them all.
 	Pending(have, want, now *State) string
 	// View returns one side of the diff, with secrets masked. Its argument is never nil.
+	// It is called before the steps, and should not point at anything that they fill in.
 	View(*State) any
 	// Result makes the task's result. after is the fresh read, or want where there is none, as in check mode.
 	Result(ctx context.Context, before, after *State) (*Result, error)
@@ -49,7 +51,7 @@ func Plan[State, Result any](ctx context.Context, r Resource[State, Result]) (*a
 		steps.Await(func(ctx context.Context) (err error) {
 			after, err = readBack(ctx, r, steps.ReadBack, have, want)
 			return err
-		}, "read the changes back")
+		}, "%s", cmp.Or(steps.ReadBack.Name, "read the changes back"))
 	}
 	return &ansiblemod.Plan[Result]{
 		Before:  view(r, have),
@@ -70,18 +72,26 @@ func view[State, Result any](r Resource[State, Result], state *State) any {
 // readBack waits until a read shows the changes, so that the next task sees them too.
 func readBack[State, Result any](ctx context.Context, r Resource[State, Result], how ReadBack, have, want *State) (*State, error) {
 	var now *State
+	findFailed := false // for good, even if that was a timeout of Find's own
 	err := awsx.Until(ctx, how.Timeout, func(ctx context.Context) (pending string, err error) {
 		now, err = r.Find(ctx)
 		if err != nil {
+			findFailed = !awsx.IsPassing(err)
 			return "", err
 		}
 		return r.Pending(have, want, now), nil
 	})
+	if findFailed {
+		return nil, err
+	}
 	_, timedOut := errors.AsType[*wait.TimeoutError](err)
 	if timedOut && !how.Required {
 		// AWS took every write. Its reads are slow, or someone has made another change since.
 		ansiblemod.Warnf(ctx, "AWS accepted the changes, but reading them back %v.", err)
 		return want, nil
+	}
+	if how.KeepWanted {
+		return want, err
 	}
 	return now, err
 }

@@ -26,6 +26,11 @@ type ReadBack struct {
 	Timeout time.Duration
 	// Required makes a timeout a failure. Otherwise it is a warning.
 	Required bool
+	// KeepWanted waits, but makes the result from the wanted state all the same.
+	// It is for a resource with parts whose change Pending cannot tell.
+	KeepWanted bool
+	// Name is the step's name, which starts the message of its failure. It has a default.
+	Name string
 }
 
 // Add appends a step that writes.
@@ -35,6 +40,8 @@ func (s *Steps) Add(do func(context.Context) error, format string, args ...any) 
 
 // Create appends a step that makes something. If AWS answers with the code exists,
 // another run was quicker, and the module plans again from what is there now.
+// After a retry, that code says that our own first attempt succeeded. The step then
+// succeeds too, with no reply from which to take an id.
 func (s *Steps) Create(exists string, do func(context.Context) error, format string, args ...any) {
 	s.Add(func(ctx context.Context) error { return awsx.PlanAgainOn(do(ctx), exists) }, format, args...)
 }
@@ -47,6 +54,11 @@ func (s *Steps) Delete(gone string, do func(context.Context) error, format strin
 // Await appends a step that only waits or checks.
 func (s *Steps) Await(do func(context.Context) error, format string, args ...any) {
 	s.list = append(s.list, ansiblemod.Step{Name: fmt.Sprintf(format, args...), Do: do, ReadOnly: true})
+}
+
+// Append adds steps that were made elsewhere.
+func (s *Steps) Append(steps ...ansiblemod.Step) {
+	s.list = append(s.list, steps...)
 }
 
 // Writes reports whether any step so far writes.

@@ -34,7 +34,12 @@ func CheckTags(option string, tags map[string]string) error {
 
 // CheckTagCount refuses more tags than one resource can hold. Reserved ones do not count.
 func CheckTagCount(option string, tags map[string]string) error {
-	count := len(slices.DeleteFunc(slices.Collect(maps.Keys(tags)), IsReservedTag))
+	count := 0
+	for name := range tags {
+		if !IsReservedTag(name) {
+			count++
+		}
+	}
 	if count > mostTags {
 		return fmt.Errorf("%s: that makes %d tags, and AWS allows %d", option, count, mostTags)
 	}

@@ -3,6 +3,7 @@ package resource
 import (
 	"maps"
 	"slices"
+	"strings"
 )
 
 // The value of a tag is text, except on an Auto Scaling group, where it also says whether instances get the tag.
@@ -18,6 +19,16 @@ func WantTags[Value any](have, given map[string]Value, purge bool) map[string]Va
 	}
 	maps.Copy(want, given)
 	return want
+}
+
+// WantTagsIgnoringCase is [WantTags] for a resource on which Team and team are
+// one tag, as on an IAM role. The given spelling replaces the stored one.
+func WantTagsIgnoringCase(have, given map[string]string, purge bool) map[string]string {
+	others := maps.Clone(have)
+	for name := range given {
+		maps.DeleteFunc(others, func(stored, _ string) bool { return strings.EqualFold(stored, name) })
+	}
+	return WantTags(others, given, purge)
 }
 
 // DiffTags returns the tags to write, and the sorted names of those to remove.

@@ -22,8 +22,9 @@ func Without[T comparable](items, unwanted []T) []T {
 }
 
 // Diff returns what must be added to have, and removed from it, to make want.
+// An item that is listed twice is returned once, so that it is not attached twice.
 func Diff[T comparable](have, want []T) (add, remove []T) {
-	return Without(want, have), Without(have, want)
+	return Distinct(Without(want, have)), Distinct(Without(have, want))
 }
 
 // Equal reports whether a and b hold the same items, in any order and however often.
