@@ -8,12 +8,41 @@ import (
 
 	"github.com/ansiblego/ansible-go-aws/internal/awsx"
 	"github.com/ansiblego/ansible-go-aws/internal/cluster"
+	"github.com/ansiblego/ansible-go-aws/internal/sets"
 	"github.com/ansiblego/ansible-go-aws/pkg/ansiblemod"
 )
 
 type params struct {
 	awsx.Connection
 	cluster.Request
+}
+
+// ownPermissions are for the calls that it makes itself.
+var ownPermissions = []string{
+	"autoscaling:AttachTrafficSources",
+	"autoscaling:CreateOrUpdateTags",
+	"autoscaling:DeleteTags",
+	"autoscaling:DescribeAutoScalingGroups",
+	"autoscaling:DescribeLaunchConfigurations",
+	"autoscaling:DescribeLifecycleHooks",
+	"autoscaling:DescribeScalingActivities",
+	"autoscaling:UpdateAutoScalingGroup",
+	"ec2:DescribeImages",
+	"ec2:DescribeInstances",
+	"ec2:DescribeLaunchTemplateVersions",
+	"ec2:DescribeLaunchTemplates",
+	"ec2:DescribeSecurityGroups",
+	"ec2:DescribeSubnets",
+	"ec2:DescribeVpcs",
+	"elasticloadbalancing:DescribeInstanceHealth",
+	"elasticloadbalancing:DescribeTargetHealth",
+	"iam:GetRole",
+	"iam:GetRolePolicy",
+	"iam:ListAttachedRolePolicies",
+	"iam:ListInstanceProfilesForRole",
+	"iam:ListRoles",
+	"iam:TagRole",
+	"iam:UntagRole",
 }
 
 var Module = ansiblemod.Module[params, cluster.Result]{
@@ -24,7 +53,7 @@ var Module = ansiblemod.Module[params, cluster.Result]{
 		"One task makes all the changes of a run, and owns the cluster meanwhile. It deletes a generation only right after it has seen the other one serve.",
 	},
 	Notes: []string{
-		"It makes its changes by running ec2_asg, ec2_lc, iam_role and iam_policy from its own directory. So it must run on the controller, and needs their permissions too.",
+		"It makes its changes through ec2_asg, ec2_lc, iam_role and iam_policy, which are built into it. Its permissions include theirs. It never uses those for the policies of IAM users and groups.",
 	},
 	Examples: `
 - name: Delete the old generation, once the new one serves
@@ -42,20 +71,11 @@ var Module = ansiblemod.Module[params, cluster.Result]{
           min_size: 2
           max_size: 6
 `,
-	Permissions: []string{
-		"autoscaling:AttachTrafficSources", "autoscaling:CreateOrUpdateTags", "autoscaling:DeleteTags", "autoscaling:DescribeAutoScalingGroups",
-		"autoscaling:DescribeLaunchConfigurations", "autoscaling:DescribeLifecycleHooks", "autoscaling:DescribeScalingActivities",
-		"autoscaling:UpdateAutoScalingGroup",
-		"ec2:DescribeImages", "ec2:DescribeInstances", "ec2:DescribeLaunchTemplateVersions", "ec2:DescribeLaunchTemplates",
-		"ec2:DescribeSecurityGroups", "ec2:DescribeSubnets", "ec2:DescribeVpcs",
-		"elasticloadbalancing:DescribeInstanceHealth", "elasticloadbalancing:DescribeTargetHealth",
-		"iam:GetRole", "iam:GetRolePolicy", "iam:ListAttachedRolePolicies", "iam:ListInstanceProfilesForRole", "iam:ListRoles",
-		"iam:TagRole", "iam:UntagRole",
-	},
+	Permissions:    sets.Sorted(ownPermissions, siblingPermissions()),
 	ForgivingLists: true,
 	Plan:           awsx.Connected(plan),
 }
 
 func plan(ctx context.Context, cfg aws.Config, p params) (*ansiblemod.Plan[cluster.Result], error) {
-	return cluster.Plan(ctx, cfg, siblings(p.Connection), p.Request)
+	return cluster.Plan(ctx, cfg, siblings(cfg), p.Request)
 }

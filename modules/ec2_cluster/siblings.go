@@ -1,60 +1,61 @@
 package ec2cluster
 
 import (
-	"bytes"
 	"context"
 	"fmt"
-	"maps"
 	"os"
-	"os/exec"
-	"path/filepath"
-	"syscall"
+	"slices"
 
+	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/tidwall/gjson"
 
 	"github.com/ansiblego/ansible-go-aws/internal/awsx"
 	"github.com/ansiblego/ansible-go-aws/internal/cluster"
+	ec2asg "github.com/ansiblego/ansible-go-aws/modules/ec2_asg"
+	ec2lc "github.com/ansiblego/ansible-go-aws/modules/ec2_lc"
+	iampolicy "github.com/ansiblego/ansible-go-aws/modules/iam_policy"
+	iamrole "github.com/ansiblego/ansible-go-aws/modules/iam_role"
 	"github.com/ansiblego/ansible-go-aws/pkg/ansiblemod"
 )
 
-// siblings runs the modules whose binaries lie beside this one, with the task's connection options.
-func siblings(c awsx.Connection) cluster.Modules {
-	return func(ctx context.Context, module string, args cluster.Args) (gjson.Result, error) {
-		self, err := os.Executable()
-		if err != nil {
-			return gjson.Result{}, fmt.Errorf("find the module %s: %w", module, err)
-		}
-		all := connectionArgs(c)
-		maps.Copy(all, args)
+// module is an ansiblemod.Module, whatever its options and result.
+type module interface {
+	Run(ctx context.Context, args string, env func(string) (string, bool)) (result []byte, ok bool)
+}
 
-		command := exec.CommandContext(ctx, filepath.Join(filepath.Dir(self), module), "-")
-		command.Stdin = bytes.NewReader(ansiblemod.Marshal(all))
-		command.Stderr = os.Stderr
-		command.Cancel = func() error { return command.Process.Signal(syscall.SIGTERM) }
-		output, err := command.Output()
-		switch {
-		case gjson.ValidBytes(output): // a module that fails also exits with 1
-			return gjson.ParseBytes(output), nil
-		case ctx.Err() != nil:
-			return gjson.Result{}, context.Cause(ctx)
-		case err == nil:
-			return gjson.Result{}, fmt.Errorf("the module %s gave no result", module)
+// siblings runs the modules that make a cluster's changes. They run in this process, on the task's connection.
+func siblings(cfg aws.Config) cluster.Modules {
+	byName := map[string]module{
+		ec2asg.Module.Name:    ec2asg.Module,
+		ec2lc.Module.Name:     ec2lc.Module,
+		iampolicy.Module.Name: iampolicy.Module,
+		iamrole.Module.Name:   iamrole.Module,
+	}
+	return func(ctx context.Context, name string, args cluster.Args) (gjson.Result, error) {
+		sibling, known := byName[name]
+		if !known {
+			return gjson.Result{}, fmt.Errorf("internal error: ec2_cluster cannot run the module %s", name)
 		}
-		return gjson.Result{}, fmt.Errorf("run the module %s, which must lie beside ec2_cluster as it does on the controller: %w", module, err)
+		ctx = awsx.WithConfig(ctx, concealingCredentials(ctx, cfg))
+		result, _ := sibling.Run(ctx, string(ansiblemod.Marshal(args)), os.LookupEnv) // the result says whether it failed
+		return gjson.ParseBytes(result), nil
 	}
 }
 
-// connectionArgs gives the options back. An empty one counts as not given.
-func connectionArgs(c awsx.Connection) cluster.Args {
-	return cluster.Args{
-		"access_key":     c.AccessKey,
-		"secret_key":     c.SecretKey,
-		"session_token":  c.SessionToken,
-		"profile":        c.Profile,
-		"region":         c.Region,
-		"endpoint_url":   c.EndpointURL,
-		"validate_certs": c.ValidateCerts,
-		"aws_ca_bundle":  c.CABundle,
-		"aws_config":     c.Config,
-	}
+// concealingCredentials returns cfg, changed so that this task masks all credentials that a sibling uses.
+// Those that are renewed while a sibling runs would otherwise be known as secrets only to that sibling.
+func concealingCredentials(task context.Context, cfg aws.Config) aws.Config {
+	source := cfg.Credentials
+	cfg.Credentials = aws.CredentialsProviderFunc(func(ctx context.Context) (aws.Credentials, error) {
+		credentials, err := source.Retrieve(ctx)
+		ansiblemod.Conceal(task, credentials.AccessKeyID, credentials.SecretAccessKey, credentials.SessionToken)
+		return credentials, err
+	})
+	return cfg
+}
+
+// siblingPermissions returns what the siblings need. Of iam_policy, a cluster uses only the part for roles,
+// but the list holds every call that the program can make.
+func siblingPermissions() []string {
+	return slices.Concat(ec2asg.Module.Permissions, ec2lc.Module.Permissions, iampolicy.Module.Permissions, iamrole.Module.Permissions)
 }
