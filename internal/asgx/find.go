@@ -3,6 +3,7 @@ package asgx
 
 import (
 	"context"
+	"errors"
 	"fmt"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
@@ -11,6 +12,12 @@ import (
 
 	"github.com/ansiblego/ansible-go-aws/internal/awsx"
 )
+
+// ErrGone says that someone has deleted a group while a task was working on it.
+var ErrGone = errors.New("the group has been deleted")
+
+// Deleting reports whether AWS is deleting a group. Only such a group has a status.
+func Deleting(g *types.AutoScalingGroup) bool { return aws.ToString(g.Status) != "" }
 
 // Find returns the group with exactly this name, or nil.
 func Find(ctx context.Context, api *autoscaling.Client, name string) (*types.AutoScalingGroup, error) {

@@ -12,6 +12,15 @@ import (
 	"github.com/ansiblego/ansible-go-aws/internal/awsx"
 )
 
+// WarmPoolOf returns a group's warm pool. It is nil if there is none, or only one that is being deleted.
+func WarmPoolOf(g *types.AutoScalingGroup) *types.WarmPoolConfiguration {
+	pool := g.WarmPoolConfiguration
+	if pool == nil || pool.Status == types.WarmPoolStatusPendingDelete {
+		return nil
+	}
+	return pool
+}
+
 // WarmInstances lists the instances of a group's warm pool, which a read of the group does not show.
 func WarmInstances(ctx context.Context, api *autoscaling.Client, group string) ([]types.Instance, error) {
 	instances, err := awsx.All(ctx,

@@ -10,8 +10,10 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/ec2"
 	"github.com/aws/aws-sdk-go-v2/service/iam"
 
+	"github.com/ansiblego/ansible-go-aws/internal/asgx"
 	"github.com/ansiblego/ansible-go-aws/internal/awsx"
 	"github.com/ansiblego/ansible-go-aws/internal/launchconfig"
+	"github.com/ansiblego/ansible-go-aws/internal/sets"
 )
 
 // account reaches one cluster in AWS.
@@ -24,7 +26,13 @@ type account struct {
 }
 
 func newAccount(cfg aws.Config, spec *Spec) *account {
-	return &account{spec: spec, cfg: cfg, scaling: autoscaling.NewFromConfig(cfg), ec2: ec2.NewFromConfig(cfg), iam: iam.NewFromConfig(cfg)}
+	return &account{
+		spec:    spec,
+		cfg:     cfg,
+		scaling: autoscaling.NewFromConfig(cfg),
+		ec2:     ec2.NewFromConfig(cfg),
+		iam:     iam.NewFromConfig(cfg),
+	}
 }
 
 // groups lists the region's groups that pass the filters.
@@ -46,23 +54,16 @@ func (a *account) fleet(ctx context.Context) (fleet, error) {
 	return newFleet(a.spec.Name, groups), err
 }
 
-func groupTag(group, key string) types.Tag {
-	return types.Tag{ResourceType: new("auto-scaling-group"), ResourceId: &group, Key: &key}
-}
-
 // setTag writes a tag that nodes do not get.
 func (a *account) setTag(ctx context.Context, group, key, value string) error {
-	tag := groupTag(group, key)
-	tag.Value = &value
-	tag.PropagateAtLaunch = new(false)
-	if _, err := a.scaling.CreateOrUpdateTags(ctx, &autoscaling.CreateOrUpdateTagsInput{Tags: []types.Tag{tag}}); err != nil {
+	if err := asgx.PutTag(ctx, a.scaling, group, key, value); err != nil {
 		return fmt.Errorf("write the tag %s of %s: %w", key, group, err)
 	}
 	return nil
 }
 
 func (a *account) deleteTag(ctx context.Context, group, key string) error {
-	_, err := a.scaling.DeleteTags(ctx, &autoscaling.DeleteTagsInput{Tags: []types.Tag{groupTag(group, key)}})
+	err := asgx.DeleteTags(ctx, a.scaling, group, key)
 	if err != nil && !awsx.IsValidation(err, "not found", "pending delete") {
 		return fmt.Errorf("delete the tag %s of %s: %w", key, group, err)
 	}
@@ -84,5 +85,5 @@ func (a *account) launchConfigs(ctx context.Context) ([]string, error) {
 	for _, t := range listing.Templates {
 		add(t.Name)
 	}
-	return distinct(names), err
+	return sets.Sorted(names), err
 }

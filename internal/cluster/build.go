@@ -9,9 +9,10 @@ import (
 
 	"github.com/ansiblego/ansible-go-aws/internal/awsx"
 	"github.com/ansiblego/ansible-go-aws/internal/launchconfig"
+	"github.com/ansiblego/ansible-go-aws/internal/sets"
 )
 
-// planBuild plans provision or upgrade. Every look-up, and a rehearsal of every change, comes before the first change.
+// planBuild plans provision or upgrade. Every look-up, and a dry run of every change, comes before the first change.
 func (r *run) planBuild(ctx context.Context) error {
 	if r.action == Provision && r.state.upgrading {
 		return fmt.Errorf("an upgrade is under way (%v). Resume it with upgrade.yml, and end it with retire.yml or rollback.yml", r.fleet)
@@ -23,8 +24,9 @@ func (r *run) planBuild(ctx context.Context) error {
 	if err := r.planInventory(); err != nil {
 		return err
 	}
-	if r.action == Upgrade && (!r.state.upgrading || r.state.last.action != "") {
-		r.addRecord(tagLastRun, lastRun{Upgrade, targets[0].serial}.String())
+	begunWithoutRecord := r.state.upgrading && r.state.last.action == "" // by 0.1.0
+	if r.action == Upgrade && !begunWithoutRecord {
+		r.addRecord(tagLastRun, lastRun{action: Upgrade, generation: targets[0].serial}.String())
 	}
 	for _, t := range targets {
 		if err := r.planRole(ctx, t); err != nil {
@@ -42,7 +44,9 @@ func (r *run) planBuild(ctx context.Context) error {
 	}
 	for _, t := range targets {
 		args := Args{"name": t.name, "wait_for_balancers": "min_size", "wait_timeout": r.spec.WaitTimeout}
-		r.await(func(ctx context.Context, _ fleet) error { return r.modules.apply(ctx, "ec2_asg", args) }, "wait for the nodes of %s", t.name)
+		r.addWait(func(ctx context.Context, _ fleet) error {
+			return r.modules.apply(ctx, "ec2_asg", args)
+		}, "wait for the nodes of %s", t.name)
 	}
 	return nil
 }
@@ -94,20 +98,26 @@ func (r *run) resolveTargets(ctx context.Context) ([]*target, error) {
 }
 
 func (r *run) newTarget(p pair) *target {
-	t := &target{cluster: r.spec.Name, serial: r.state.serialFor(r.action, p), file: r.spec.nodeGroup(p.nodeGroup), allowShrink: r.request.AllowShrink}
+	t := &target{
+		cluster:     r.spec.Name,
+		serial:      r.state.serialFor(r.action, p),
+		file:        r.spec.nodeGroup(p.nodeGroup),
+		allowShrink: r.request.AllowShrink,
+	}
 	t.name = groupName(r.spec.Name, p.nodeGroup, t.serial)
 	switch {
-	case r.action == Provision:
+	case r.action == Provision: // it replaces nothing
 	case p.current != nil:
 		t.predecessor = p.current.name
 		t.load = p.current.desired()
-		t.marks = Args{tagReplaces: p.current.name, tagPreviousImage: p.current.tag(tagImage)}
+		t.originTags = Args{tagReplaces: p.current.name, tagPreviousImage: p.current.tag(tagImage)}
 	default:
 		working := r.state.undeclared.live().where(func(g *group) bool { return g.desired() > 0 })
-		t.marks = Args{tagAdded: tagList(working.names())}
+		t.originTags = Args{tagAdded: tagList(working.names())}
 		for _, g := range working {
-			if len(without(g.balancers(), t.file.balancers())) < len(g.balancers()) {
-				t.marks[tagReplaces] = g.name
+			sharesBalancer := len(sets.Without(g.balancers(), t.file.balancers())) < len(g.balancers())
+			if sharesBalancer {
+				t.originTags[tagReplaces] = g.name
 			}
 		}
 	}
@@ -121,9 +131,9 @@ func (r *run) resolveNetwork(t *target, securityGroups []string) error {
 		if len(ids) == 0 {
 			missing = append(missing, "subnet "+subnet)
 		}
-		t.subnetIDs = distinct(append(t.subnetIDs, ids...))
+		t.subnetIDs = sets.Sorted(t.subnetIDs, ids)
 	}
-	for _, name := range without(t.file.SecurityGroups, securityGroups) {
+	for _, name := range sets.Without(t.file.SecurityGroups, securityGroups) {
 		missing = append(missing, "security group "+name)
 	}
 	if len(missing) > 0 {
@@ -150,7 +160,7 @@ func (r *run) planConfig(ctx context.Context, t *target) error {
 		}
 		// A failed run may have left one, with the very settings that made it fail.
 		if found.Configuration != nil || found.Template != nil {
-			if _, err := r.modules.rehearse(ctx, "ec2_lc", args); err != nil {
+			if _, err := r.modules.dryRun(ctx, "ec2_lc", args); err != nil {
 				return fmt.Errorf("%s: %w", label, err)
 			}
 			r.planConfigDeletions([]string{t.name})
@@ -158,7 +168,7 @@ func (r *run) planConfig(ctx context.Context, t *target) error {
 			return nil
 		}
 	}
-	changes, err := r.rehearse(ctx, label, "ec2_lc", args)
+	changes, err := r.dryRun(ctx, label, "ec2_lc", args)
 	if changes && (live == nil || t.launchesOwnConfig(live)) {
 		r.addModule("ec2_lc", args, "create %s", label)
 		t.newConfig = true
@@ -173,21 +183,26 @@ func (r *run) startsAsCanary(t *target) bool {
 }
 
 func (r *run) planGroup(ctx context.Context, t *target) error {
-	// The rehearsal is of the final sizes, which is what the diff should show.
+	// The dry run is of the final sizes, which is what the diff should show.
 	args, err := t.groupArgs(r.fleet, false)
 	if err != nil {
 		return err
 	}
-	changes, err := r.rehearse(ctx, "group "+t.name, "ec2_asg", args)
-	if err != nil || !changes && !t.newConfig && !t.inherits(r.fleet) {
+	changes, err := r.dryRun(ctx, "group "+t.name, "ec2_asg", args)
+	if err != nil {
 		return err
+	}
+	if !changes && !t.newConfig && !t.inherits(r.fleet) {
+		return nil
 	}
 	verb := "update"
 	if r.fleet.find(t.name) == nil {
 		verb = "create"
 	}
 	t.canary = r.startsAsCanary(t)
-	r.add(func(ctx context.Context, f fleet) error { return r.applyGroup(ctx, t, f, t.canary) }, "%s group %s", verb, t.name)
+	r.addStep(func(ctx context.Context, f fleet) error {
+		return r.applyGroup(ctx, t, f, t.canary)
+	}, "%s group %s", verb, t.name)
 	return nil
 }
 
@@ -228,8 +243,9 @@ func (r *run) applyGroup(ctx context.Context, t *target, f fleet, canary bool) e
 // awaitShown keeps a lagging read from making the next step take a group for missing, or for scaled down.
 func (r *run) awaitShown(ctx context.Context, name string, size int32) (g *group, err error) {
 	err = awsx.Until(ctx, awsx.ReadLag, func(ctx context.Context) (string, error) {
-		f, err := r.look(ctx)
-		if g = f.find(name); g == nil || g.desired() < size {
+		f, err := r.readFleet(ctx)
+		g = f.find(name)
+		if g == nil || g.desired() < size {
 			return fmt.Sprintf("AWS does not show %s with a desired capacity of %d", name, size), err
 		}
 		return "", err

@@ -13,41 +13,44 @@ import (
 
 	"github.com/ansiblego/ansible-go-aws/internal/asgx"
 	"github.com/ansiblego/ansible-go-aws/internal/ec2x"
+	"github.com/ansiblego/ansible-go-aws/internal/sets"
 	"github.com/ansiblego/ansible-go-aws/pkg/ansiblemod"
 )
 
 // checkDestroyName makes the confirmation the scope too, so that leaving it out or mistyping it can never delete more.
 func (r *run) checkDestroyName() error {
-	if regexp.MustCompile(`^` + regexp.QuoteMeta(r.spec.Name) + `(\.[a-z0-9_-]+(\.[0-9]+)?)?$`).MatchString(r.request.Destroy) {
+	// For the cluster demo: demo, demo.web or demo.web.1.
+	pattern := `^` + regexp.QuoteMeta(r.spec.Name) + `(\.[a-z0-9_-]+(\.[0-9]+)?)?$`
+	if regexp.MustCompile(pattern).MatchString(r.request.Destroy) {
 		return nil
 	}
 	return fmt.Errorf("say what to destroy: -e destroy=%s for the whole cluster, or %[1]s.NODE_GROUP, or %[1]s.NODE_GROUP.SERIAL", r.spec.Name)
 }
 
-// destroys reports whether a name is the one to destroy, or lies under it.
+// destroys reports whether a name is the one to destroy, or lies under it, as demo.web.1 lies under demo.web.
 func (r *run) destroys(name string) bool { return strings.HasPrefix(name+".", r.request.Destroy+".") }
 
 func (r *run) planDestroy(ctx context.Context) error {
 	spared := func(name string) bool { return !r.destroys(name) }
-	r.doomed = slices.DeleteFunc(r.fleet.names(), spared)
+	r.toDelete = slices.DeleteFunc(r.fleet.names(), spared)
 	configs, err := r.account.launchConfigs(ctx)
 	if err != nil {
 		return err
 	}
 	configs = slices.DeleteFunc(configs, spared)
-	roles, err := r.doomedRoles(ctx)
+	roles, err := r.rolesToDelete(ctx)
 	if err != nil {
 		return err
 	}
-	if len(r.doomed)+len(configs)+len(roles) == 0 {
+	if len(r.toDelete)+len(configs)+len(roles) == 0 {
 		return r.checkAlreadyDestroyed(ctx)
 	}
 
-	if len(r.doomed) < len(r.fleet) {
-		earlier := without(strings.Fields(r.fleet.record(tagDestroyed)), []string{r.request.Destroy})
+	if len(r.toDelete) < len(r.fleet) {
+		earlier := sets.Without(strings.Fields(r.fleet.record(tagDestroyed)), []string{r.request.Destroy})
 		r.addRecord(tagDestroyed, tagList(append([]string{r.request.Destroy}, earlier...)))
 	}
-	for _, name := range r.doomed {
+	for _, name := range r.toDelete {
 		if err := r.planGroupDeletion(ctx, name, nil); err != nil {
 			return err
 		}
@@ -56,7 +59,7 @@ func (r *run) planDestroy(ctx context.Context) error {
 	if len(roles) == 0 {
 		return nil
 	}
-	uses, err := r.account.profileUses(ctx, r.region, r.doomed)
+	uses, err := r.account.profileUses(ctx, r.region, r.toDelete)
 	if err != nil {
 		return err
 	}
@@ -68,11 +71,12 @@ func (r *run) planDestroy(ctx context.Context) error {
 	return nil
 }
 
-func (r *run) doomedRoles(ctx context.Context) ([]string, error) {
+func (r *run) rolesToDelete(ctx context.Context) ([]string, error) {
 	roles, err := r.account.rolesUnder(ctx, r.account.rolePath())
 	var names []string
 	for _, role := range roles {
-		if name := aws.ToString(role.RoleName); aws.ToString(role.Path) == r.account.rolePath() && r.destroys(name) {
+		name := aws.ToString(role.RoleName)
+		if aws.ToString(role.Path) == r.account.rolePath() && r.destroys(name) {
 			names = append(names, name)
 		}
 	}
@@ -95,7 +99,9 @@ func (r *run) checkAlreadyDestroyed(ctx context.Context) error {
 		ansiblemod.Warnf(ctx, "There was nothing left to destroy: %s.", r.describeAbsence(ctx))
 		return nil
 	}
-	if inFile && len(parts) == 2 || slices.Contains(strings.Fields(r.fleet.record(tagDestroyed)), name) {
+	isNodeGroup := inFile && len(parts) == 2
+	destroyedEarlier := slices.Contains(strings.Fields(r.fleet.record(tagDestroyed)), name)
+	if isNodeGroup || destroyedEarlier {
 		return nil
 	}
 	return fmt.Errorf("nothing was destroyed: %s is neither in the cluster file nor in the account. The cluster has %v", name, r.fleet)
@@ -137,7 +143,7 @@ func (r *run) planRoleDeletion(ctx context.Context, role string, uses []profileU
 		return nil
 	}
 	args := Args{"name": role, "state": "absent", "delete_instance_profile": true}
-	changes, err := r.rehearse(ctx, "role "+role, "iam_role", args)
+	changes, err := r.dryRun(ctx, "role "+role, "iam_role", args)
 	if changes {
 		r.addModule("iam_role", args, "delete role %s", role)
 	}
@@ -164,5 +170,5 @@ func (r *run) roleUsers(ctx context.Context, role string, uses []profileUse) ([]
 			users = append(users, use.user)
 		}
 	}
-	return distinct(users), nil
+	return sets.Sorted(users), nil
 }

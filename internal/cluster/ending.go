@@ -11,6 +11,7 @@ import (
 
 	"github.com/ansiblego/ansible-go-aws/internal/awsx"
 	"github.com/ansiblego/ansible-go-aws/internal/serving"
+	"github.com/ansiblego/ansible-go-aws/internal/sets"
 	"github.com/ansiblego/ansible-go-aws/pkg/ansiblemod"
 )
 
@@ -23,16 +24,18 @@ func (r *run) planEnding(ctx context.Context) error {
 	var handovers []*handover
 	var kept []string
 	switch {
-	case !r.state.upgrading:
+	case !r.state.upgrading: // no group goes, but an interrupted run may have left other work
 	case r.action == Retire:
 		handovers = r.retireHandovers()
 	default:
-		if handovers, kept, err = r.rollbackHandovers(configs); err != nil {
+		handovers, kept, err = r.rollbackHandovers(configs)
+		if err != nil {
 			return err
 		}
 	}
 	configs, serials := r.unusedConfigs(configs)
-	if len(handovers)+len(r.doomed)+len(kept) == 0 && !r.state.alreadyEnded(r.action, r.selected(), serials) {
+	noGroups := len(handovers) == 0 && len(r.toDelete) == 0 && len(kept) == 0
+	if noGroups && !r.state.alreadyEnded(r.action, r.selected(), serials) {
 		return r.nothingToEnd()
 	}
 	if err := r.awaitBeforeClaim(ctx, handovers); err != nil {
@@ -50,7 +53,7 @@ func (r *run) planEnding(ctx context.Context) error {
 		generation = max(generation, r.state.last.generation)
 	}
 	if r.state.upgrading || len(configs) > 0 || r.state.last.action == Upgrade {
-		r.addRecord(tagLastRun, lastRun{r.action, generation}.String())
+		r.addRecord(tagLastRun, lastRun{action: r.action, generation: generation}.String())
 	}
 	roles, err := r.savedRoles(ctx)
 	if err != nil {
@@ -64,7 +67,7 @@ func (r *run) planEnding(ctx context.Context) error {
 			}
 		}
 	}
-	for _, name := range r.doomed {
+	for _, name := range r.toDelete {
 		if err := r.planGroupDeletion(ctx, name, handovers); err != nil {
 			return err
 		}
@@ -79,14 +82,14 @@ func (r *run) planEnding(ctx context.Context) error {
 
 // checkFinished refuses to retire a group whose settings have not all been passed on.
 func (r *run) checkFinished(ctx context.Context) error {
-	if r.action != Retire || len(r.doomed) == 0 {
+	if r.action != Retire || len(r.toDelete) == 0 {
 		return nil
 	}
 	// The upgrade that ran just before may have removed the mark a moment ago.
 	return awsx.Until(ctx, awsx.ReadLag, func(ctx context.Context) (string, error) {
-		f, err := r.look(ctx)
+		f, err := r.readFleet(ctx)
 		for _, g := range f {
-			if g.unfinished() && slices.Contains(r.doomed, g.tag(tagReplaces)) {
+			if g.unfinished() && slices.Contains(r.toDelete, g.tag(tagReplaces)) {
 				return g.name + " may lack some settings of " + g.tag(tagReplaces) + ", so nothing was deleted. Run upgrade.yml to finish it", err
 			}
 		}
@@ -94,11 +97,11 @@ func (r *run) checkFinished(ctx context.Context) error {
 	})
 }
 
-// retireHandovers sets r.doomed, and returns what must hold before any of those groups goes.
+// retireHandovers sets r.toDelete, and returns what must hold before any of those groups goes.
 func (r *run) retireHandovers() []*handover {
 	for _, p := range r.selected() {
 		if p.current != nil {
-			r.doomed = append(r.doomed, p.current.name)
+			r.toDelete = append(r.toDelete, p.current.name)
 		}
 	}
 	return r.forwardHandovers(r.state)
@@ -111,7 +114,7 @@ func (r *run) rollbackHandovers(configs []string) (handovers []*handover, kept [
 		if p.next == nil {
 			continue
 		}
-		h := handover{leaving: p.next.name, back: true, file: r.fileEntry(p), allowShrink: r.request.AllowShrink}
+		h := handover{leaving: p.next.name, rollback: true, file: r.fileEntry(p), allowShrink: r.request.AllowShrink}
 		// An interrupted retire leaves the launch configurations of the groups that it has deleted.
 		hadPredecessor := p.next.tag(tagReplaces) != "" || slices.Contains(configs, groupName(r.spec.Name, p.nodeGroup, p.next.serial-1))
 		switch {
@@ -127,9 +130,9 @@ func (r *run) rollbackHandovers(configs []string) (handovers []*handover, kept [
 			kept = append(kept, p.next.name)
 			continue
 		}
-		r.doomed = append(r.doomed, p.next.name)
+		r.toDelete = append(r.toDelete, p.next.name)
 	}
-	if len(r.doomed) == len(r.fleet) {
+	if len(r.toDelete) == len(r.fleet) {
 		return nil, nil, fmt.Errorf("there is no older generation to go back to: the cluster has only %v", r.fleet)
 	}
 	return handovers, kept, nil
@@ -153,10 +156,15 @@ func formerHandovers(h handover, added *group) []*handover {
 func (r *run) forwardHandovers(s state) []*handover {
 	var handovers []*handover
 	for _, p := range s.pairs {
-		if !r.selects(p.nodeGroup) || p.current == nil && p.next == nil {
+		exists := p.current != nil || p.next != nil
+		if !exists || !r.selects(p.nodeGroup) {
 			continue
 		}
-		h := &handover{staying: groupName(r.spec.Name, p.nodeGroup, s.generation), file: r.fileEntry(p), allowShrink: r.request.AllowShrink}
+		h := &handover{
+			staying:     groupName(r.spec.Name, p.nodeGroup, s.generation),
+			file:        r.fileEntry(p),
+			allowShrink: r.request.AllowShrink,
+		}
 		if p.current != nil {
 			h.leaving = p.current.name
 		}
@@ -202,11 +210,11 @@ func (r *run) awaitHandovers(ctx context.Context, handovers []*handover, timeout
 		return nil
 	}
 	probe := func(ctx context.Context) (string, error) {
-		f, err := r.look(ctx)
+		f, err := r.readFleet(ctx)
 		if err != nil {
 			return "", err
 		}
-		return r.judge(ctx, handovers, f, timeout)
+		return r.checkHandoversOnce(ctx, handovers, f, timeout)
 	}
 	if timeout > 0 {
 		return awsx.Until(ctx, timeout, probe)
@@ -218,8 +226,8 @@ func (r *run) awaitHandovers(ctx context.Context, handovers []*handover, timeout
 	return err
 }
 
-// judge is one look of a wait. Watching a balancer that may be flapping takes at most half of its timeout.
-func (r *run) judge(ctx context.Context, handovers []*handover, f fleet, timeout time.Duration) (string, error) {
+// checkHandoversOnce is one poll of a wait. Watching a balancer that may be flapping takes at most half of its timeout.
+func (r *run) checkHandoversOnce(ctx context.Context, handovers []*handover, f fleet, timeout time.Duration) (string, error) {
 	involved := f.where(func(g *group) bool {
 		return slices.ContainsFunc(handovers, func(h *handover) bool { return h.leaving == g.name || h.staying == g.name })
 	})
@@ -227,16 +235,16 @@ func (r *run) judge(ctx context.Context, handovers []*handover, f fleet, timeout
 	if err != nil {
 		return "", err
 	}
-	return judgeAll(handovers, f, balancers, min(serving.FlapTime, timeout/2))
+	return checkHandovers(handovers, f, balancers, min(serving.FlapTime, timeout/2))
 }
 
 // planGroupDeletion adds a step that checks the handovers once more, and then deletes a group.
 func (r *run) planGroupDeletion(ctx context.Context, name string, handovers []*handover) error {
 	args := Args{"name": name, "state": "absent", "wait_timeout": r.spec.WaitTimeout}
-	if _, err := r.rehearse(ctx, "group "+name, "ec2_asg", args); err != nil {
+	if _, err := r.dryRun(ctx, "group "+name, "ec2_asg", args); err != nil {
 		return err
 	}
-	r.add(func(ctx context.Context, _ fleet) error {
+	r.addStep(func(ctx context.Context, _ fleet) error {
 		if err := r.awaitHandovers(ctx, handovers, r.spec.timeout()); err != nil {
 			return fmt.Errorf("it stays: %w", err)
 		}
@@ -248,7 +256,7 @@ func (r *run) planGroupDeletion(ctx context.Context, name string, handovers []*h
 // unusedConfigs returns the launch configurations of the selected node groups that
 // will have no group, and their serials. An interrupted run leaves some behind.
 func (r *run) unusedConfigs(configs []string) (unused []string, serials []int) {
-	for _, name := range without(configs, without(r.fleet.names(), r.doomed)) {
+	for _, name := range sets.Without(configs, sets.Without(r.fleet.names(), r.toDelete)) {
 		nodeGroup, serial, _ := parseName(r.spec.Name, name)
 		if slices.ContainsFunc(r.selected(), func(p pair) bool { return p.nodeGroup == nodeGroup }) {
 			unused = append(unused, name)
@@ -268,7 +276,9 @@ func (r *run) planConfigDeletions(names []string) {
 func (r *run) planKeepingAdded() {
 	for _, p := range r.selected() {
 		if r.action == Retire && p.next != nil && p.next.added() {
-			r.add(func(ctx context.Context, _ fleet) error { return r.account.deleteTag(ctx, p.next.name, tagAdded) }, "keep the added group %s", p.next.name)
+			r.addStep(func(ctx context.Context, _ fleet) error {
+				return r.account.deleteTag(ctx, p.next.name, tagAdded)
+			}, "keep the added group %s", p.next.name)
 		}
 	}
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/ansiblego/ansible-go-aws/internal/asgx"
 	"github.com/ansiblego/ansible-go-aws/internal/rollout"
 	"github.com/ansiblego/ansible-go-aws/internal/serving"
+	"github.com/ansiblego/ansible-go-aws/internal/sets"
 )
 
 // Every group has these tags, and passes them on to its nodes.
@@ -45,7 +46,7 @@ const maxTagValue = 256
 
 // group is one generation of one node group.
 type group struct {
-	types.AutoScalingGroup
+	asg       types.AutoScalingGroup
 	name      string
 	nodeGroup string
 	serial    int
@@ -67,41 +68,32 @@ func parseName(cluster, name string) (nodeGroup string, serial int, ok bool) {
 	return parts[2], serial, true
 }
 
-func (g *group) lookUpTag(key string) (string, bool) {
-	for _, tag := range g.Tags {
-		if aws.ToString(tag.Key) == key {
-			return aws.ToString(tag.Value), true
-		}
-	}
-	return "", false
-}
-
 func (g *group) tag(key string) string {
-	value, _ := g.lookUpTag(key)
+	value, _ := asgx.LookUpTag(&g.asg, key)
 	return value
 }
 
 func (g *group) added() bool {
-	_, marked := g.lookUpTag(tagAdded)
+	_, marked := asgx.LookUpTag(&g.asg, tagAdded)
 	return marked
 }
 
 func (g *group) unfinished() bool { return g.tag(tagUnfinished) != "" }
 
-func (g *group) deleting() bool { return aws.ToString(g.Status) != "" }
+func (g *group) deleting() bool { return asgx.Deleting(&g.asg) }
 
 // rollout returns the record of an ec2_asg rollout in the group. It is nil if there is none that can be read.
 func (g *group) rollout() *rollout.Record {
-	record, _ := rollout.Find(&g.AutoScalingGroup)
+	record, _ := rollout.Find(&g.asg)
 	return record
 }
 
 // desired returns the desired capacity, without the spare nodes that a rollout adds for a while.
 func (g *group) desired() int32 {
 	if record := g.rollout(); record != nil {
-		return record.FinalSizes(&g.AutoScalingGroup).Desired
+		return record.FinalSizes(&g.asg).Desired
 	}
-	return aws.ToInt32(g.DesiredCapacity)
+	return aws.ToInt32(g.asg.DesiredCapacity)
 }
 
 // load returns the capacity that a successor must take over. Protected nodes
@@ -110,18 +102,20 @@ func (g *group) load(allowShrink bool) int32 {
 	if allowShrink {
 		return g.desired()
 	}
-	protected := asgx.Select(g.Instances, func(i types.Instance) bool { return asgx.Viable(i) && aws.ToBool(i.ProtectedFromScaleIn) })
-	spare := max(aws.ToInt32(g.DesiredCapacity)-g.desired(), 0) // a rollout may protect its spare nodes too
+	protected := asgx.Select(g.asg.Instances, func(i types.Instance) bool {
+		return asgx.Viable(i) && aws.ToBool(i.ProtectedFromScaleIn)
+	})
+	spare := max(aws.ToInt32(g.asg.DesiredCapacity)-g.desired(), 0) // a rollout may protect its spare nodes too
 	return max(g.desired(), asgx.Capacity(protected)-spare)
 }
 
-func (g *group) balancers() []string { return serving.Attached(&g.AutoScalingGroup) }
+func (g *group) balancers() []string { return serving.Attached(&g.asg) }
 
 const latticeType = "vpc-lattice"
 
 func (g *group) latticeTargetGroups() []string {
 	var ids []string
-	for _, source := range g.TrafficSources {
+	for _, source := range g.asg.TrafficSources {
 		if aws.ToString(source.Type) == latticeType {
 			ids = append(ids, aws.ToString(source.Identifier))
 		}
@@ -130,16 +124,11 @@ func (g *group) latticeTargetGroups() []string {
 }
 
 func (g *group) subnets() []string {
-	return strings.FieldsFunc(aws.ToString(g.VPCZoneIdentifier), func(r rune) bool { return r == ',' || r == ' ' })
+	return strings.FieldsFunc(aws.ToString(g.asg.VPCZoneIdentifier), func(r rune) bool { return r == ',' || r == ' ' })
 }
 
-// serving returns the capacity that serves in all of the balancers.
-func (g *group) serving(balancers serving.Balancers) int32 {
-	return asgx.Capacity(asgx.Select(g.Instances, balancers.Serves))
-}
-
-// checkMarks refuses a group that only has the name of one of ours.
-func (g *group) checkMarks(cluster string) error {
+// checkTags refuses a group that only has the name of one of ours.
+func (g *group) checkTags(cluster string) error {
 	if g.tag(tagCluster) == cluster && g.tag(tagSerial) == strconv.Itoa(g.serial) && g.tag(tagImage) != "" {
 		return nil
 	}
@@ -155,7 +144,7 @@ func newFleet(cluster string, all []types.AutoScalingGroup) fleet {
 	for _, found := range all {
 		name := aws.ToString(found.AutoScalingGroupName)
 		if nodeGroup, serial, ok := parseName(cluster, name); ok {
-			f = append(f, &group{AutoScalingGroup: found, name: name, nodeGroup: nodeGroup, serial: serial})
+			f = append(f, &group{asg: found, name: name, nodeGroup: nodeGroup, serial: serial})
 		}
 	}
 	slices.SortFunc(f, func(a, b *group) int { return cmp.Or(cmp.Compare(a.serial, b.serial), cmp.Compare(a.name, b.name)) })
@@ -194,7 +183,7 @@ func (f fleet) balancers() []string {
 	for _, g := range f {
 		ids = append(ids, g.balancers()...)
 	}
-	return distinct(ids)
+	return sets.Sorted(ids)
 }
 
 // record returns a tag that is written to every group. It is written in the
@@ -206,12 +195,6 @@ func (f fleet) record(key string) string {
 		}
 	}
 	return ""
-}
-
-func distinct(items []string) []string { return slices.Compact(slices.Sorted(slices.Values(items))) }
-
-func without(items, others []string) []string {
-	return slices.DeleteFunc(slices.Clone(items), func(item string) bool { return slices.Contains(others, item) })
 }
 
 // tagList joins as many of the names as fit in a tag.

@@ -19,7 +19,7 @@ func (r *run) planGrowth(ctx context.Context, targets []*target) error {
 		handovers = append(handovers, t.handover)
 	}
 	if !r.writes() {
-		pending, err := r.judge(ctx, handovers, r.fleet, r.spec.timeout())
+		pending, err := r.checkHandoversOnce(ctx, handovers, r.fleet, r.spec.timeout())
 		if pending == "" {
 			return err
 		}
@@ -30,13 +30,17 @@ func (r *run) planGrowth(ctx context.Context, targets []*target) error {
 	// No canary grows until all of them serve.
 	canaries := slices.DeleteFunc(slices.Clone(targets), func(t *target) bool { return !t.canary })
 	for _, t := range canaries {
-		r.await(func(ctx context.Context, _ fleet) error { return r.awaitCanary(ctx, t) }, "wait for the canary of %s", t.name)
+		r.addWait(func(ctx context.Context, _ fleet) error {
+			return r.awaitCanary(ctx, t)
+		}, "wait for the canary of %s", t.name)
 	}
 	for _, t := range canaries {
-		r.add(func(ctx context.Context, f fleet) error { return r.applyGroup(ctx, t, f, false) }, "grow group %s", t.name)
+		r.addStep(func(ctx context.Context, f fleet) error { return r.applyGroup(ctx, t, f, false) }, "grow group %s", t.name)
 	}
-	r.mayCatchUp = true
-	r.await(func(ctx context.Context, _ fleet) error { return r.awaitSuccessors(ctx, targets, handovers) }, "wait for generation %d to serve", targets[0].serial)
+	r.mayGrow = true
+	r.addWait(func(ctx context.Context, _ fleet) error {
+		return r.growAndAwaitSuccessors(ctx, targets, handovers)
+	}, "wait for generation %d to serve", targets[0].serial)
 	return nil
 }
 
@@ -52,7 +56,7 @@ func (r *run) warnOfDroppedBalancers(ctx context.Context, targets []*target) err
 		if err != nil {
 			return err
 		}
-		if served := dropped.ServedBy(old.Instances); len(served) > 0 {
+		if served := dropped.ServedBy(old.asg.Instances); len(served) > 0 {
 			ansiblemod.Warnf(ctx, "%s serves in %s, which the cluster file leaves out. Until it stops doing so, upgrade.yml builds %s and then fails.",
 				old.name, served.Labels(), t.name)
 		}
@@ -62,7 +66,7 @@ func (r *run) warnOfDroppedBalancers(ctx context.Context, targets []*target) err
 
 func (r *run) awaitCanary(ctx context.Context, t *target) error {
 	return awsx.Until(ctx, r.spec.timeout(), func(ctx context.Context) (string, error) {
-		f, err := r.look(ctx)
+		f, err := r.readFleet(ctx)
 		if err != nil {
 			return "", err
 		}
@@ -74,7 +78,7 @@ func (r *run) awaitCanary(ctx context.Context, t *target) error {
 		if err != nil {
 			return "", err
 		}
-		pending, err := t.handover.judgeCanary(f, balancers, min(size, 1))
+		pending, err := t.handover.checkCanary(f, balancers, min(size, 1))
 		if pending == "" {
 			return "", err
 		}
@@ -82,20 +86,20 @@ func (r *run) awaitCanary(ctx context.Context, t *target) error {
 	})
 }
 
-// awaitSuccessors waits for the new groups, and raises them if the old ones grow meanwhile.
+// growAndAwaitSuccessors waits for the new groups, and raises them if the old ones grow meanwhile.
 // It does not raise one that someone has scaled down: that fails the run.
-func (r *run) awaitSuccessors(ctx context.Context, targets []*target, handovers []*handover) error {
+func (r *run) growAndAwaitSuccessors(ctx context.Context, targets []*target, handovers []*handover) error {
 	return awsx.Until(ctx, r.spec.timeout(), func(ctx context.Context) (string, error) {
-		f, err := r.look(ctx)
+		f, err := r.readFleet(ctx)
 		if err != nil {
 			return "", err
 		}
 		for _, t := range targets {
-			if raised, err := r.catchUp(ctx, t, f); raised || err != nil {
+			if raised, err := r.growToMatch(ctx, t, f); raised || err != nil {
 				return t.name + " is catching up with " + t.predecessor, err
 			}
 		}
-		pending, err := r.judge(ctx, handovers, f, r.spec.timeout())
+		pending, err := r.checkHandoversOnce(ctx, handovers, f, r.spec.timeout())
 		if pending == "" {
 			return "", err
 		}
@@ -103,8 +107,9 @@ func (r *run) awaitSuccessors(ctx context.Context, targets []*target, handovers 
 	})
 }
 
-func (r *run) catchUp(ctx context.Context, t *target, f fleet) (raised bool, err error) {
-	old, live := f.find(t.predecessor), f.find(t.name)
+func (r *run) growToMatch(ctx context.Context, t *target, f fleet) (raised bool, err error) {
+	old := f.find(t.predecessor)
+	live := f.find(t.name)
 	if old == nil || live == nil || old.desired() <= t.load {
 		return false, nil
 	}
@@ -123,7 +128,7 @@ func (r *run) catchUp(ctx context.Context, t *target, f fleet) (raised bool, err
 // explainLaunches adds why groups are short of nodes, and fails if AWS cannot launch any.
 func (r *run) explainLaunches(ctx context.Context, pending string, groups ...*group) (string, error) {
 	for _, g := range groups {
-		if asgx.Capacity(asgx.Select(g.Instances, asgx.Counts)) >= g.desired() {
+		if asgx.Capacity(asgx.Select(g.asg.Instances, asgx.Counts)) >= g.desired() {
 			continue
 		}
 		history := asgx.History{API: r.account.scaling, Group: g.name}

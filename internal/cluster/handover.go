@@ -8,18 +8,21 @@ import (
 
 	"github.com/ansiblego/ansible-go-aws/internal/asgx"
 	"github.com/ansiblego/ansible-go-aws/internal/serving"
+	"github.com/ansiblego/ansible-go-aws/internal/sets"
 )
 
 // handover is the passing of one group's work to another. Nothing is deleted,
-// or offered for draining, until judge has no objection.
+// or offered for draining, until check has no objection.
 type handover struct {
 	// leaving is empty for a new node group, which takes over from nobody.
-	leaving, staying string
-	// back is for a rollback.
-	back bool
+	leaving string
+	staying string
+	// rollback is for a rollback.
+	rollback bool
 	// The rollback of an added node group cannot always tell whether a group that left the file is its former
 	// name. That group then need not have all its balancers or, if there are several such groups, its size.
-	anyBalancers, anySize bool
+	anyBalancers bool
+	anySize      bool
 	// file is the node group's entry in the cluster file. It is empty if there is none.
 	file        NodeGroup
 	allowShrink bool
@@ -27,45 +30,48 @@ type handover struct {
 	// served holds each balancer that the leaving group has been seen to serve
 	// in, so that one bad moment of that group does not excuse the other.
 	served []string
-	// firstLook is when judge first saw the balancers.
-	firstLook time.Time
+	// firstChecked is when check first saw the balancers.
+	firstChecked time.Time
 }
 
-// judge says what the staying group still lacks, and returns "" once it serves.
+// check says what the staying group still lacks, and returns "" once it serves.
 // An error is a lack that waiting will not fix.
 //
 // A balancer in which the leaving group has no healthy node may only be flapping. So if the answer
-// depends on such a balancer, judge watches it for flapTime before it lets the staying group off.
-func (h *handover) judge(f fleet, all serving.Balancers, flapTime time.Duration) (pending string, err error) {
-	leaving, staying := f.find(h.leaving), f.find(h.staying)
+// depends on such a balancer, check watches it for flapTime before it lets the staying group off.
+func (h *handover) check(f fleet, all serving.Balancers, flapTime time.Duration) (pending string, err error) {
+	leaving := f.find(h.leaving)
+	staying := f.find(h.staying)
 	if staying == nil || staying.deleting() {
-		return "", h.missing()
+		return "", h.errMissing()
 	}
-	h.observe(leaving, all)
-	if h.firstLook.IsZero() {
-		h.firstLook = time.Now()
+	h.noteServed(leaving, all)
+	if h.firstChecked.IsZero() {
+		h.firstChecked = time.Now()
 	}
-	if pending, err := h.lack(leaving, staying, all); pending != "" || err != nil {
+	if pending, err := h.missingFrom(leaving, staying, all); pending != "" || err != nil {
 		return pending, err
 	}
-	if leaving == nil || !slices.ContainsFunc(leaving.Instances, asgx.Counts) || time.Since(h.firstLook) >= flapTime {
+	nothingLeaves := leaving == nil || !slices.ContainsFunc(leaving.asg.Instances, asgx.Counts)
+	if nothingLeaves || time.Since(h.firstChecked) >= flapTime {
 		return "", nil
 	}
-	down := all.Among(without(leaving.balancers(), h.served)).Checking()
+	// Would the answer be the same if those balancers recovered?
+	down := all.Among(sets.Without(leaving.balancers(), h.served)).Checking()
 	recovered := *h
 	recovered.served = slices.Concat(h.served, down.IDs())
-	if pending, err := recovered.lack(leaving, staying, all); pending == "" && err == nil {
+	if pending, err := recovered.missingFrom(leaving, staying, all); pending == "" && err == nil {
 		return "", nil
 	}
 	return fmt.Sprintf("%s has no healthy node in %s, which may pass", h.leaving, down.Labels()), nil
 }
 
-// lack is judge, going by the balancers in h.served.
-func (h *handover) lack(leaving, staying *group, all serving.Balancers) (pending string, err error) {
+// missingFrom is check, going by the balancers in h.served.
+func (h *handover) missingFrom(leaving, staying *group, all serving.Balancers) (pending string, err error) {
 	required := h.requiredBalancers(leaving, staying, all)
-	absent := without(required, staying.balancers())
-	if leaving != nil && !h.back {
-		absent = append(absent, without(leaving.latticeTargetGroups(), staying.latticeTargetGroups())...)
+	absent := sets.Without(required, staying.balancers())
+	if leaving != nil && !h.rollback {
+		absent = append(absent, sets.Without(leaving.latticeTargetGroups(), staying.latticeTargetGroups())...)
 	}
 	if len(absent) > 0 {
 		return "", fmt.Errorf("%s is not attached to %s. Attach it, or take that out of the cluster file and detach it from %s",
@@ -76,41 +82,40 @@ func (h *handover) lack(leaving, staying *group, all serving.Balancers) (pending
 	}
 	needed := h.needed(leaving, staying)
 	if staying.desired() < needed {
-		return "", h.tooSmall(staying, needed)
+		return "", h.errTooSmall(staying, needed)
 	}
-	return shortfall(staying, h.judges(leaving, staying, all), needed), nil
+	return shortfall(staying, h.decidingBalancers(leaving, staying, all), needed), nil
 }
 
-// judgeCanary is judge for the first nodes of the staying group.
-func (h *handover) judgeCanary(f fleet, all serving.Balancers, needed int32) (pending string, err error) {
-	leaving, staying := f.find(h.leaving), f.find(h.staying)
+// checkCanary is check for the first nodes of the staying group.
+func (h *handover) checkCanary(f fleet, all serving.Balancers, needed int32) (pending string, err error) {
+	leaving := f.find(h.leaving)
+	staying := f.find(h.staying)
 	if staying == nil || staying.deleting() {
-		return "", h.missing()
+		return "", h.errMissing()
 	}
-	h.observe(leaving, all)
-	return shortfall(staying, h.judges(leaving, staying, all), needed), nil
+	h.noteServed(leaving, all)
+	return shortfall(staying, h.decidingBalancers(leaving, staying, all), needed), nil
 }
 
-// observe updates h.served. A balancer that has been detached from the leaving group no longer counts.
-func (h *handover) observe(leaving *group, all serving.Balancers) {
+// noteServed updates h.served. A balancer that has been detached from the leaving group no longer counts.
+func (h *handover) noteServed(leaving *group, all serving.Balancers) {
 	if leaving == nil {
 		return
 	}
 	own := all.Among(leaving.balancers())
-	h.served = distinct(slices.Concat(own.Among(h.served).InUse().IDs(), own.ServedBy(leaving.Instances).IDs()))
+	earlier := own.Among(h.served).InUse()
+	now := own.ServedBy(leaving.asg.Instances)
+	h.served = sets.Sorted(earlier.IDs(), now.IDs())
 }
 
 // shortfall describes what keeps a group from serving at a capacity, or is empty.
-func shortfall(g *group, judges serving.Balancers, needed int32) string {
-	count := g.serving(judges)
-	if count >= needed {
+func shortfall(g *group, deciding serving.Balancers, needed int32) string {
+	tally := deciding.Tally(g.asg.Instances)
+	if tally.Capacity >= needed {
 		return ""
 	}
-	text := fmt.Sprintf("%s has %d of %d nodes serving", g.name, count, needed)
-	if complaints := judges.Complaints(asgx.Select(g.Instances, asgx.Counts)); len(complaints) > 0 {
-		text += ": " + asgx.Listed(complaints)
-	}
-	return text
+	return fmt.Sprintf("%s has %d of %d nodes serving%s", g.name, tally.Capacity, needed, tally.Reasons(": "))
 }
 
 // needed returns the capacity at which the staying group must serve. Its own
@@ -120,11 +125,11 @@ func (h *handover) needed(leaving, staying *group) int32 {
 		return staying.desired()
 	}
 	load := leaving.load(h.allowShrink)
-	if slices.ContainsFunc(leaving.Instances, asgx.Viable) { // its last nodes need a successor, whatever was asked
+	if slices.ContainsFunc(leaving.asg.Instances, asgx.Viable) { // its last nodes need a successor, whatever was asked
 		load = max(load, 1)
 	}
 	switch {
-	case h.anySize, h.allowShrink && h.back:
+	case h.anySize, h.allowShrink && h.rollback:
 		load = min(load, 1)
 	case h.allowShrink:
 		load = min(load, h.file.MaxSize)
@@ -138,43 +143,43 @@ func (h *handover) requiredBalancers(leaving, staying *group, all serving.Balanc
 	switch {
 	case h.anyBalancers:
 		return all.Among(required).Among(staying.balancers()).IDs()
-	case h.back: // the file describes the generation that goes, which may have brought a balancer of its own
+	case h.rollback: // the file describes the generation that goes, which may have brought a balancer of its own
 		return required
 	}
 	if leaving != nil && h.file.TargetGroups == nil {
-		required = append(required, leaving.TargetGroupARNs...)
+		required = append(required, leaving.asg.TargetGroupARNs...)
 	}
 	if leaving != nil && h.file.LoadBalancers == nil {
-		required = append(required, leaving.LoadBalancerNames...)
+		required = append(required, leaving.asg.LoadBalancerNames...)
 	}
-	return distinct(append(required, h.file.balancers()...))
+	return sets.Sorted(required, h.file.balancers())
 }
 
 // checkListeners refuses a move from a balancer that is in use to a target group that is not.
 func (h *handover) checkListeners(leaving, staying *group, all serving.Balancers) error {
-	if leaving == nil || h.back {
+	if leaving == nil || h.rollback {
 		return nil
 	}
-	dropped := all.Among(without(leaving.balancers(), staying.balancers())).InUse()
-	added := all.Among(without(staying.balancers(), leaving.balancers()))
+	dropped := all.Among(sets.Without(leaving.balancers(), staying.balancers())).InUse()
+	added := all.Among(sets.Without(staying.balancers(), leaving.balancers()))
 	if err := added.CheckListeners(); err != nil && len(dropped) > 0 {
 		return fmt.Errorf("%w, so %s cannot take over from %s. Move the listener, or detach %s from the old group", err, h.staying, h.leaving, dropped.Labels())
 	}
 	return nil
 }
 
-// judges returns the balancers in all of which a node of the staying group must be healthy.
-func (h *handover) judges(leaving, staying *group, all serving.Balancers) serving.Balancers {
+// decidingBalancers returns the balancers in all of which a node of the staying group must be healthy.
+func (h *handover) decidingBalancers(leaving, staying *group, all serving.Balancers) serving.Balancers {
 	own := all.Among(staying.balancers())
-	if serving.ChecksBalancers(&staying.AutoScalingGroup) {
+	if serving.ChecksBalancers(&staying.asg) {
 		return own
 	}
-	judges := own.Among(slices.Concat(h.served, h.file.balancers()))
-	if leaving != nil && (len(h.served) == 0 || len(judges.InUse()) == 0) {
+	deciding := own.Among(slices.Concat(h.served, h.file.balancers()))
+	if leaving != nil && (len(h.served) == 0 || len(deciding.InUse()) == 0) {
 		// The leaving nodes serve nowhere, as after draining. That is no reason to stop asking.
 		return own
 	}
-	return judges
+	return deciding
 }
 
 func (h *handover) leavingLabel() string {
@@ -184,8 +189,8 @@ func (h *handover) leavingLabel() string {
 	return h.leaving
 }
 
-func (h *handover) missing() error {
-	if h.back {
+func (h *handover) errMissing() error {
+	if h.rollback {
 		return fmt.Errorf("%s is missing or being deleted, so %s has nothing to go back to. "+
 			"To remove it all the same, run destroy.yml with -e destroy=%[2]s", h.staying, h.leaving)
 	}
@@ -193,12 +198,12 @@ func (h *handover) missing() error {
 		"or name the node groups that you are upgrading with -e only_node_groups=NAME,NAME", h.staying)
 }
 
-func (h *handover) tooSmall(staying *group, needed int32) error {
+func (h *handover) errTooSmall(staying *group, needed int32) error {
 	fix := "Run upgrade.yml to catch up. To end with fewer nodes, scale " + h.leaving + " down first, and unprotect its spare nodes"
 	switch {
-	case h.back && staying.desired() == 0:
+	case h.rollback && staying.desired() == 0:
 		fix = "Scale it up first"
-	case h.back:
+	case h.rollback:
 		fix = "Scale it up first, or pass -e allow_shrink=true to go back to fewer nodes"
 	case needed > h.file.MaxSize:
 		fix = fmt.Sprintf("Raise max_size from %d and run upgrade.yml, or pass -e allow_shrink=true to end with fewer nodes", h.file.MaxSize)
@@ -206,11 +211,11 @@ func (h *handover) tooSmall(staying *group, needed int32) error {
 	return fmt.Errorf("%s has a desired capacity of %d, and needs %d to take over from %s. %s", h.staying, staying.desired(), needed, h.leaving, fix)
 }
 
-// judgeAll returns the first error, or else all that is pending.
-func judgeAll(handovers []*handover, f fleet, all serving.Balancers, flapTime time.Duration) (string, error) {
+// checkHandovers returns the first error, or else all that is pending.
+func checkHandovers(handovers []*handover, f fleet, all serving.Balancers, flapTime time.Duration) (string, error) {
 	var lacks []string
 	for _, h := range handovers {
-		pending, err := h.judge(f, all, flapTime)
+		pending, err := h.check(f, all, flapTime)
 		if err != nil {
 			return "", err
 		}

@@ -12,6 +12,7 @@ import (
 
 	"github.com/ansiblego/ansible-go-aws/internal/awsx"
 	"github.com/ansiblego/ansible-go-aws/internal/ec2x"
+	"github.com/ansiblego/ansible-go-aws/internal/sets"
 )
 
 // key is the same for two settings that pick the same images.
@@ -29,7 +30,7 @@ func tagPairs(tags map[string]string) []string {
 	for key, value := range tags {
 		pairs = append(pairs, key+"="+value)
 	}
-	return distinct(pairs)
+	return sets.Sorted(pairs)
 }
 
 // images holds the images that the file's settings match.
@@ -37,7 +38,8 @@ type images struct {
 	// matches has the ids for each setting's key, the newest first.
 	matches map[string][]string
 	// names and rootDevices are by id.
-	names, rootDevices map[string]string
+	names       map[string]string
+	rootDevices map[string]string
 }
 
 // images looks up each different image setting once.
@@ -74,7 +76,9 @@ func (a *account) matchingImages(ctx context.Context, image Image) ([]types.Imag
 			in.Filters = append(in.Filters, ec2x.Filter("tag:"+key, value))
 		}
 	}
-	matches, err := awsx.All(ctx, ec2.NewDescribeImagesPaginator(a.ec2, in), func(page *ec2.DescribeImagesOutput) []types.Image { return page.Images })
+	matches, err := awsx.All(ctx, ec2.NewDescribeImagesPaginator(a.ec2, in), func(page *ec2.DescribeImagesOutput) []types.Image {
+		return page.Images
+	})
 	if err != nil {
 		return nil, fmt.Errorf("find the image %s: %w", cmp.Or(image.ID, image.Name), err)
 	}

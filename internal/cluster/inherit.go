@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"reflect"
-	"slices"
 	"strings"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
@@ -13,30 +12,34 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/autoscaling/types"
 
 	"github.com/ansiblego/ansible-go-aws/internal/asgx"
+	"github.com/ansiblego/ansible-go-aws/internal/sets"
 )
 
 // inherited returns the settings that a group passes on to its successor.
 func inherited(old *group) Args {
 	args := Args{
-		"target_group_arns":       old.TargetGroupARNs,
-		"load_balancers":          old.LoadBalancerNames,
-		"health_check_type":       cmp.Or(aws.ToString(old.HealthCheckType), "EC2"),
-		"health_check_period":     old.HealthCheckGracePeriod,
-		"termination_policies":    old.TerminationPolicies,
-		"protected_from_scale_in": old.NewInstancesProtectedFromScaleIn,
-		"default_cooldown":        old.DefaultCooldown,
-		"default_instance_warmup": old.DefaultInstanceWarmup,
-		"max_instance_lifetime":   old.MaxInstanceLifetime,
-		"capacity_rebalance":      old.CapacityRebalance,
+		"target_group_arns":       old.asg.TargetGroupARNs,
+		"load_balancers":          old.asg.LoadBalancerNames,
+		"health_check_type":       cmp.Or(aws.ToString(old.asg.HealthCheckType), "EC2"),
+		"health_check_period":     old.asg.HealthCheckGracePeriod,
+		"termination_policies":    old.asg.TerminationPolicies,
+		"protected_from_scale_in": old.asg.NewInstancesProtectedFromScaleIn,
+		"default_cooldown":        old.asg.DefaultCooldown,
+		"default_instance_warmup": old.asg.DefaultInstanceWarmup,
+		"max_instance_lifetime":   old.asg.MaxInstanceLifetime,
+		"capacity_rebalance":      old.asg.CapacityRebalance,
 	}
-	if name := aws.ToString(old.PlacementGroup); name != "" {
+	if name := aws.ToString(old.asg.PlacementGroup); name != "" {
 		args["placement_group"] = name
 	}
-	if policy := old.InstanceMaintenancePolicy; policy != nil {
-		args["instance_maintenance_policy"] = Args{"min_healthy_percentage": policy.MinHealthyPercentage, "max_healthy_percentage": policy.MaxHealthyPercentage}
+	if policy := old.asg.InstanceMaintenancePolicy; policy != nil {
+		args["instance_maintenance_policy"] = Args{
+			"min_healthy_percentage": policy.MinHealthyPercentage,
+			"max_healthy_percentage": policy.MaxHealthyPercentage,
+		}
 	}
 	var metrics []string
-	for _, metric := range old.EnabledMetrics {
+	for _, metric := range old.asg.EnabledMetrics {
 		metrics = append(metrics, aws.ToString(metric.Metric))
 	}
 	if len(metrics) > 0 {
@@ -44,7 +47,7 @@ func inherited(old *group) Args {
 		args["metrics_list"] = metrics
 	}
 	// People suspend AZRebalance for good, and the other processes for a while.
-	for _, process := range old.SuspendedProcesses {
+	for _, process := range old.asg.SuspendedProcesses {
 		if aws.ToString(process.ProcessName) == "AZRebalance" {
 			args["suspend_processes"] = []string{"AZRebalance"}
 		}
@@ -54,11 +57,13 @@ func inherited(old *group) Args {
 
 // inheritTags copies the tags that are neither AWS's nor ours.
 func inheritTags(old *group, onNodes, onGroup Args) {
-	for _, tag := range old.Tags {
-		key, value := aws.ToString(tag.Key), aws.ToString(tag.Value)
-		reserved := strings.HasPrefix(key, "aws:") || strings.HasPrefix(key, "ansiblego:") || slices.Contains([]string{tagSerial, "propagate_at_launch"}, key)
+	for _, tag := range old.asg.Tags {
+		key := aws.ToString(tag.Key)
+		value := aws.ToString(tag.Value)
 		switch {
-		case reserved, key == "Name" && value == old.name:
+		case strings.HasPrefix(key, "aws:"), strings.HasPrefix(key, "ansiblego:"), key == tagSerial:
+		case key == "propagate_at_launch": // ec2_asg would take it for the setting
+		case key == "Name" && value == old.name: // the new group gets its own
 		case aws.ToBool(tag.PropagateAtLaunch):
 			onNodes[key] = value
 		default:
@@ -99,18 +104,17 @@ func (a *account) inheritedHooks(ctx context.Context, name string) ([]Args, erro
 
 // inheritedPool returns nil if the group has no warm pool.
 func inheritedPool(old *group) Args {
-	pool := old.WarmPoolConfiguration
-	if pool == nil || pool.Status == types.WarmPoolStatusPendingDelete {
+	pool := asgx.WarmPoolOf(&old.asg)
+	if pool == nil {
 		return nil
+	}
+	if record := old.rollout(); record != nil { // it may have emptied the pool until it ends
+		pool = record.FinalPool(&old.asg)
 	}
 	args := Args{
 		"min_size":                    aws.ToInt32(pool.MinSize),
 		"max_group_prepared_capacity": pool.MaxGroupPreparedCapacity,
 		"pool_state":                  cmp.Or(pool.PoolState, types.WarmPoolStateStopped),
-	}
-	if record := old.rollout(); record != nil && record.Pool.Emptied { // only until the rollout ends
-		args["min_size"] = record.Pool.Min
-		args["max_group_prepared_capacity"] = record.Pool.MaxPrepared
 	}
 	if reuse := pool.InstanceReusePolicy; reuse != nil {
 		args["instance_reuse_policy"] = Args{"reuse_on_scale_in": reuse.ReuseOnScaleIn}
@@ -120,7 +124,7 @@ func inheritedPool(old *group) Args {
 
 // inheritedWeights returns nil unless each of the instance types has a weight in the group.
 func inheritedWeights(old *group, instanceTypes []string) Args {
-	overrides := asgx.SourceOf(&old.AutoScalingGroup).Overrides()
+	overrides := asgx.SourceOf(&old.asg).Overrides()
 	weights := Args{}
 	for _, name := range instanceTypes {
 		weight := asgx.OverrideFor(name, overrides).WeightedCapacity
@@ -135,11 +139,11 @@ func inheritedWeights(old *group, instanceTypes []string) Args {
 // copyRemaining passes on the settings for which ec2_asg has no option.
 func (a *account) copyRemaining(ctx context.Context, old, next *group) error {
 	update := autoscaling.UpdateAutoScalingGroupInput{
-		ServiceLinkedRoleARN:             ifDifferent(old.ServiceLinkedRoleARN, next.ServiceLinkedRoleARN),
-		AvailabilityZoneDistribution:     ifDifferent(old.AvailabilityZoneDistribution, next.AvailabilityZoneDistribution),
-		AvailabilityZoneImpairmentPolicy: ifDifferent(old.AvailabilityZoneImpairmentPolicy, next.AvailabilityZoneImpairmentPolicy),
-		CapacityReservationSpecification: ifDifferent(old.CapacityReservationSpecification, next.CapacityReservationSpecification),
-		InstanceLifecyclePolicy:          ifDifferent(old.InstanceLifecyclePolicy, next.InstanceLifecyclePolicy),
+		ServiceLinkedRoleARN:             ifDifferent(old.asg.ServiceLinkedRoleARN, next.asg.ServiceLinkedRoleARN),
+		AvailabilityZoneDistribution:     ifDifferent(old.asg.AvailabilityZoneDistribution, next.asg.AvailabilityZoneDistribution),
+		AvailabilityZoneImpairmentPolicy: ifDifferent(old.asg.AvailabilityZoneImpairmentPolicy, next.asg.AvailabilityZoneImpairmentPolicy),
+		CapacityReservationSpecification: ifDifferent(old.asg.CapacityReservationSpecification, next.asg.CapacityReservationSpecification),
+		InstanceLifecyclePolicy:          ifDifferent(old.asg.InstanceLifecyclePolicy, next.asg.InstanceLifecyclePolicy),
 	}
 	if !reflect.ValueOf(update).IsZero() {
 		update.AutoScalingGroupName = &next.name
@@ -147,9 +151,12 @@ func (a *account) copyRemaining(ctx context.Context, old, next *group) error {
 			return fmt.Errorf("copy the settings of %s: %w", old.name, err)
 		}
 	}
-	for _, id := range without(old.latticeTargetGroups(), next.latticeTargetGroups()) {
+	for _, id := range sets.Without(old.latticeTargetGroups(), next.latticeTargetGroups()) {
 		source := types.TrafficSourceIdentifier{Identifier: &id, Type: new(latticeType)}
-		attach := autoscaling.AttachTrafficSourcesInput{AutoScalingGroupName: &next.name, TrafficSources: []types.TrafficSourceIdentifier{source}}
+		attach := autoscaling.AttachTrafficSourcesInput{
+			AutoScalingGroupName: &next.name,
+			TrafficSources:       []types.TrafficSourceIdentifier{source},
+		}
 		if _, err := a.scaling.AttachTrafficSources(ctx, &attach); err != nil {
 			return fmt.Errorf("attach %s: %w", id, err)
 		}

@@ -7,6 +7,8 @@ import (
 	"maps"
 	"slices"
 	"strings"
+
+	"github.com/ansiblego/ansible-go-aws/internal/sets"
 )
 
 // InventoryGroup says whose nodes belong in an inventory group.
@@ -33,7 +35,8 @@ func (r *run) qualified(name string) string { return r.account.cfg.Region + "/" 
 
 func (r *run) memory() Memory { return *cmp.Or(r.request.Memory, &Memory{}) }
 
-func (r *run) followsPretence() bool {
+// followsCheckMode reports whether an earlier task of the Ansible run only pretended to change this cluster.
+func (r *run) followsCheckMode() bool {
 	return slices.Contains(r.memory().Pretended, r.qualified(r.spec.Name))
 }
 
@@ -71,8 +74,9 @@ func (r *run) inventoryGroups() map[string][]string {
 			groups[name] = append(groups[name], members...)
 		}
 	}
+	declared := sets.Without(r.fleet.names(), r.state.undeclared.names())
 	upgrading := r.state.upgrading || r.action == Upgrade
-	for _, name := range distinct(slices.Concat(without(r.fleet.names(), r.state.undeclared.names()), r.built)) {
+	for _, name := range sets.Sorted(declared, r.built) {
 		nodeGroup, serial, _ := parseName(r.spec.Name, name)
 		groups[r.generationGroup(serial)] = append(groups[r.generationGroup(serial)], name)
 		if r.action == Status {
@@ -107,17 +111,18 @@ func (r *run) planInventory() error {
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(groups)) {
-		r.inventory = append(r.inventory, InventoryGroup{name, groups[name]})
+		r.inventory = append(r.inventory, InventoryGroup{Name: name, ScalingGroups: groups[name]})
 	}
 	return nil
 }
 
-// remember returns the memory for the next task. applied is false in check mode.
-func (r *run) remember(applied bool) Memory {
+// nextMemory returns the memory for the next task. applied is false in check mode.
+func (r *run) nextMemory(applied bool) Memory {
 	memory := Memory{Listed: slices.Clone(r.memory().Listed), Pretended: r.memory().Pretended}
 	for _, group := range r.inventory {
 		for _, name := range group.ScalingGroups {
-			if listed := (Listed{InventoryGroup: group.Name, Source: r.qualified(name)}); !slices.Contains(memory.Listed, listed) {
+			listed := Listed{InventoryGroup: group.Name, Source: r.qualified(name)}
+			if !slices.Contains(memory.Listed, listed) {
 				memory.Listed = append(memory.Listed, listed)
 			}
 		}
@@ -128,14 +133,14 @@ func (r *run) remember(applied bool) Memory {
 		}
 	}
 	if !applied && r.writes() {
-		memory.Pretended = distinct(append(slices.Clone(memory.Pretended), r.qualified(r.spec.Name)))
+		memory.Pretended = sets.Sorted(memory.Pretended, []string{r.qualified(r.spec.Name)})
 	}
 	return memory
 }
 
 func (r *run) deleted() []string {
 	var names []string
-	for _, name := range r.doomed {
+	for _, name := range r.toDelete {
 		names = append(names, r.qualified(name))
 	}
 	return names

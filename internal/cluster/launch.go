@@ -26,7 +26,7 @@ func (r *run) inheritLaunch(ctx context.Context, t *target) (err error) {
 	if model == nil {
 		return nil
 	}
-	source := asgx.SourceOf(&model.AutoScalingGroup)
+	source := asgx.SourceOf(&model.asg)
 	if t.launch, err = r.account.readLaunch(ctx, source); err != nil {
 		return fmt.Errorf("read what %s launches: %w", model.name, err)
 	}
@@ -41,7 +41,8 @@ func (r *run) inheritLaunch(ctx context.Context, t *target) (err error) {
 	}
 	// Policies in the file ask for the node group's own role.
 	profile := aws.ToString(t.launch.IamInstanceProfile)
-	if file.InstanceProfile == "" && file.ManagedPolicies == nil && file.Policy == nil && path.Base(profile) != r.account.roleName(file.Name) {
+	fileIsSilent := file.InstanceProfile == "" && file.ManagedPolicies == nil && file.Policy == nil
+	if fileIsSilent && path.Base(profile) != r.account.roleName(file.Name) {
 		file.InstanceProfile = profile
 	}
 	t.file = &file
@@ -64,8 +65,11 @@ func (a *account) readLaunch(ctx context.Context, source asgx.Source) (types.Lau
 	}
 	// Read takes a template's default version.
 	template := launchconfig.Template{
-		Name:           aws.ToString(version.LaunchTemplateName),
-		LaunchTemplate: ec2types.LaunchTemplate{LaunchTemplateId: version.LaunchTemplateId, DefaultVersionNumber: version.VersionNumber},
+		Name: aws.ToString(version.LaunchTemplateName),
+		LaunchTemplate: ec2types.LaunchTemplate{
+			LaunchTemplateId:     version.LaunchTemplateId,
+			DefaultVersionNumber: version.VersionNumber,
+		},
 	}
 	config, err := template.Read(ctx, a.cfg)
 	if config == nil {
@@ -76,7 +80,10 @@ func (a *account) readLaunch(ctx context.Context, source asgx.Source) (types.Lau
 
 // templateVersion returns nil if the template, or that version of it, has been deleted.
 func (a *account) templateVersion(ctx context.Context, t *asgx.Template) (*ec2types.LaunchTemplateVersion, error) {
-	in := &ec2.DescribeLaunchTemplateVersionsInput{LaunchTemplateId: t.LaunchTemplateId, Versions: []string{asgx.VersionOf(t)}}
+	in := &ec2.DescribeLaunchTemplateVersionsInput{
+		LaunchTemplateId: t.LaunchTemplateId,
+		Versions:         []string{asgx.VersionOf(t)},
+	}
 	if t.LaunchTemplateId == nil {
 		in.LaunchTemplateName = t.LaunchTemplateName
 	}
@@ -115,7 +122,8 @@ func decodedUserData(c types.LaunchConfiguration) string {
 
 // configArgs returns the options of ec2_lc. rendered is the text of the file's user data template.
 func (t *target) configArgs(vpcID, role, rendered string) Args {
-	file, live := t.file, t.launch
+	file := t.file
+	live := t.launch
 	args := Args{
 		"name":                  t.name,
 		"image_id":              t.imageID,

@@ -54,8 +54,8 @@ func (m Modules) apply(ctx context.Context, module string, args Args) error {
 	return err
 }
 
-// rehearse runs a module in check mode.
-func (m Modules) rehearse(ctx context.Context, module string, args Args) (gjson.Result, error) {
+// dryRun runs a module in check mode.
+func (m Modules) dryRun(ctx context.Context, module string, args Args) (gjson.Result, error) {
 	return m.call(ctx, module, merged(args, Args{"_ansible_check_mode": true, "_ansible_diff": true}))
 }
 

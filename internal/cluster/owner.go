@@ -13,6 +13,7 @@ import (
 
 	"github.com/ansiblego/ansible-go-aws/internal/awsx"
 	"github.com/ansiblego/ansible-go-aws/internal/lease"
+	"github.com/ansiblego/ansible-go-aws/internal/sets"
 	"github.com/ansiblego/ansible-go-aws/internal/wait"
 	"github.com/ansiblego/ansible-go-aws/pkg/ansiblemod"
 )
@@ -36,7 +37,7 @@ type ownerRecord struct{ group, key string }
 func (f fleet) ownerRecords() map[ownerRecord]string {
 	records := map[ownerRecord]string{}
 	for _, g := range f.live() {
-		for _, tag := range g.Tags {
+		for _, tag := range g.asg.Tags {
 			if key := aws.ToString(tag.Key); strings.HasPrefix(key, tagOwnerPrefix) {
 				records[ownerRecord{g.name, key}] = aws.ToString(tag.Value)
 			}
@@ -52,10 +53,10 @@ func describeOwners(records map[ownerRecord]string) string {
 		action, beat, _ := strings.Cut(value, " ")
 		texts = append(texts, fmt.Sprintf("%s.yml (run %s, heartbeat %s)", action, strings.TrimPrefix(record.key, tagOwnerPrefix), beat))
 	}
-	return strings.Join(distinct(texts), " and ")
+	return strings.Join(sets.Sorted(texts), " and ")
 }
 
-func busy(records map[ownerRecord]string) error {
+func errBusy(records map[ownerRecord]string) error {
 	return fmt.Errorf("another run is changing the cluster: %s. Wait for it to end, or stop it", describeOwners(records))
 }
 
@@ -92,7 +93,7 @@ func (o *owner) watchOthers(ctx context.Context) error {
 	case err != nil:
 		return err
 	case verdict == lease.Alive:
-		return busy(records)
+		return errBusy(records)
 	case verdict == lease.Dead:
 		o.dead = records
 		ansiblemod.Warnf(ctx, "An earlier run was killed, or lost its connection: %s.", describeOwners(records))
@@ -128,7 +129,7 @@ func (o *owner) claim(ctx context.Context, holder string) error {
 	err := awsx.Until(ctx, awsx.ReadLag, func(ctx context.Context) (string, error) {
 		f, err := o.account.fleet(ctx)
 		if others := o.others(f); len(others) > 0 {
-			return "", busy(others)
+			return "", errBusy(others)
 		}
 		if _, shown := f.ownerRecords()[o.record]; !shown {
 			return "AWS does not show the owner record yet", err
@@ -155,7 +156,7 @@ func (o *owner) write(ctx context.Context, beat int) error {
 // check returns an error if a read shows that this run may not write.
 func (o *owner) check(f fleet) error {
 	if others := o.others(f); len(others) > 0 {
-		return busy(others)
+		return errBusy(others)
 	}
 	if _, shown := f.ownerRecords()[o.record]; !shown && o.holderIn(f) {
 		return errLost
@@ -230,12 +231,12 @@ func (o *owner) release(ctx context.Context) {
 }
 
 // pickHolder returns the group to hold the record: one that stays, or else the last to go.
-func pickHolder(f fleet, doomed []string) string {
+func pickHolder(f fleet, toDelete []string) string {
 	names := f.live().names()
-	if staying := without(names, doomed); len(staying) > 0 {
+	if staying := sets.Without(names, toDelete); len(staying) > 0 {
 		return staying[0]
 	}
-	for _, name := range slices.Backward(doomed) {
+	for _, name := range slices.Backward(toDelete) {
 		if slices.Contains(names, name) {
 			return name
 		}

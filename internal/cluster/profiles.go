@@ -30,7 +30,8 @@ func (a *account) profileUses(ctx context.Context, groups []astypes.AutoScalingG
 	for _, instance := range instances {
 		group := ec2x.Tags(instance.Tags)["aws:autoscaling:groupName"]
 		if instance.IamInstanceProfile != nil && !slices.Contains(except, group) {
-			uses = append(uses, profileUse{cmp.Or(group, aws.ToString(instance.InstanceId)), aws.ToString(instance.IamInstanceProfile.Arn)})
+			user := cmp.Or(group, aws.ToString(instance.InstanceId))
+			uses = append(uses, profileUse{user: user, profile: aws.ToString(instance.IamInstanceProfile.Arn)})
 		}
 	}
 	return uses, err

@@ -11,6 +11,7 @@ import (
 
 	"github.com/ansiblego/ansible-go-aws/internal/awsx"
 	"github.com/ansiblego/ansible-go-aws/internal/iamx"
+	"github.com/ansiblego/ansible-go-aws/internal/sets"
 	"github.com/ansiblego/ansible-go-aws/pkg/ansiblemod"
 )
 
@@ -59,7 +60,7 @@ func (a *account) otherRegions(ctx context.Context) ([]string, error) {
 			regions = append(regions, region)
 		}
 	}
-	return distinct(regions), err
+	return sets.Sorted(regions), err
 }
 
 // roleArgs returns the options of iam_role. An existing role keeps its trust policy.
@@ -107,7 +108,7 @@ func (r *run) planRole(ctx context.Context, t *target) error {
 	if err != nil {
 		return err
 	}
-	roleChanges, err := r.rehearse(ctx, "role "+name, "iam_role", roleArgs)
+	roleChanges, err := r.dryRun(ctx, "role "+name, "iam_role", roleArgs)
 	if err != nil {
 		return err
 	}
@@ -120,10 +121,13 @@ func (r *run) planRole(ctx context.Context, t *target) error {
 		}
 	}
 	policyChanges := document != ""
-	if label := "inline policy of " + name; live == nil && policyChanges { // iam_policy needs the role, even in check mode
+	label := "inline policy of " + name
+	switch {
+	case live == nil && policyChanges: // iam_policy needs the role, even in check mode
 		r.after[label] = t.file.Policy
-	} else if live != nil && t.file.Policy != nil {
-		if policyChanges, err = r.rehearse(ctx, label, "iam_policy", policyArgs(name, document)); err != nil {
+	case live != nil && t.file.Policy != nil:
+		policyChanges, err = r.dryRun(ctx, label, "iam_policy", policyArgs(name, document))
+		if err != nil {
 			return err
 		}
 	}

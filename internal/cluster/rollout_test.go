@@ -6,9 +6,11 @@ import (
 	"testing"
 
 	"github.com/aws/aws-sdk-go-v2/service/autoscaling/types"
+	"github.com/tidwall/gjson"
 
 	"github.com/ansiblego/ansible-go-aws/internal/asgx"
 	"github.com/ansiblego/ansible-go-aws/internal/rollout"
+	"github.com/ansiblego/ansible-go-aws/pkg/ansiblemod"
 )
 
 // rollingOut makes a group look as if a rollout had raised it from final, protected its nodes and emptied its warm pool.
@@ -47,15 +49,23 @@ func TestTheSpareNodesOfARolloutTakeOverFromNobody(t *testing.T) {
 	})
 }
 
-func TestAWarmPoolThatARolloutEmptiedIsInheritedAsItWas(t *testing.T) {
-	inWorld(t, func(w *world) {
-		w.add("demo.web.1", 2, good)
-		w.rollingOut("demo.web.1", 2)
-		old := w.fleet()[0]
-		old.WarmPoolConfiguration = &types.WarmPoolConfiguration{MinSize: new(int32(0)), MaxGroupPreparedCapacity: new(int32(0))}
-		pool := inheritedPool(old)
-		if pool["min_size"] != int32(3) || pool["max_group_prepared_capacity"] != int32(5) {
-			t.Errorf("got %v", pool)
-		}
-	})
+func TestAWarmPoolIsInheritedAsARolloutWillLeaveIt(t *testing.T) {
+	for name, c := range map[string]struct {
+		min, prepared int32
+		want          string
+	}{
+		"still empty":              {0, 0, "[3,5]"},
+		"resized by someone since": {1, 8, "[1,8]"},
+	} {
+		inWorld(t, func(w *world) {
+			w.add("demo.web.1", 2, good)
+			w.rollingOut("demo.web.1", 2)
+			old := w.fleet()[0]
+			old.asg.WarmPoolConfiguration = &types.WarmPoolConfiguration{MinSize: &c.min, MaxGroupPreparedCapacity: &c.prepared}
+			pool := ansiblemod.Marshal(inheritedPool(old))
+			if got := gjson.GetBytes(pool, "[min_size,max_group_prepared_capacity]").Raw; got != c.want {
+				t.Errorf("%s: got the sizes %s, want %s", name, got, c.want)
+			}
+		})
+	}
 }

@@ -14,6 +14,7 @@ import (
 
 	"github.com/ansiblego/ansible-go-aws/internal/asgx"
 	"github.com/ansiblego/ansible-go-aws/internal/awsx"
+	"github.com/ansiblego/ansible-go-aws/internal/sets"
 	"github.com/ansiblego/ansible-go-aws/pkg/ansiblemod"
 )
 
@@ -36,7 +37,7 @@ func (a Action) writes() bool { return a != Status && a != Inventory && a != Pre
 
 // Request is what a task asks for.
 type Request struct {
-	Action      string            `arg:"action,required" choices:"provision,upgrade,retire,rollback,destroy,status,inventory,preview" doc:"What to do, as the playbook of that name does. preview only names the groups that provision and upgrade would keep."`
+	Action      string            `arg:"action,required" choices_from:"actions" doc:"What to do, as the playbook of that name does. preview only names the groups that provision and upgrade would keep."`
 	Spec        Spec              `arg:"cluster,required" doc:"The cluster's settings."`
 	Only        []string          `arg:"only_node_groups" doc:"The node groups to act on. When omitted, all of them."`
 	AllowShrink bool              `arg:"allow_shrink" default:"false" doc:"Whether the cluster may end with fewer nodes than it has now."`
@@ -44,6 +45,13 @@ type Request struct {
 	UserData    map[string]string `arg:"user_data,hidden" doc:"User data, by the name of the group. It never appears in the output."`
 	Wait        bool              `arg:"wait" default:"true" doc:"Whether retire, rollback and inventory wait for the generation that stays to serve. If not, they fail at once, which suits check mode."`
 	Memory      *Memory           `arg:"memory" doc:"The memory that the previous task of the same Ansible run returned."`
+}
+
+// Choices holds the long lists of choices.
+func (Request) Choices() map[string][]string {
+	return map[string][]string{
+		"actions": {"provision", "upgrade", "retire", "rollback", "destroy", "status", "inventory", "preview"},
+	}
 }
 
 // Result is what a task returns.
@@ -87,33 +95,42 @@ type run struct {
 	fleet   fleet
 	state   state
 
-	steps         []step
-	before, after map[string]any
-	// built are the groups that the steps create or update, and doomed those that they delete, in order.
-	built, doomed []string
+	steps  []step
+	before map[string]any
+	after  map[string]any
+	// built are the groups that the steps create or update, and toDelete those that they delete, in order.
+	built    []string
+	toDelete []string
 	// begun are those of built that the run has begun to write.
 	begun     []string
 	inventory []InventoryGroup
-	// mayCatchUp says that a wait may write, and so needs the owner record.
-	mayCatchUp bool
+	// mayGrow says that a wait may write, and so needs the owner record.
+	mayGrow bool
 }
 
 // Plan reads the cluster, and returns the steps for a request, or the reason to refuse it.
 func Plan(ctx context.Context, cfg aws.Config, modules Modules, request Request) (*ansiblemod.Plan[Result], error) {
-	r := &run{request: request, action: Action(request.Action), spec: &request.Spec, modules: modules, before: Args{}, after: Args{}}
+	r := &run{
+		request: request,
+		action:  Action(request.Action),
+		spec:    &request.Spec,
+		modules: modules,
+		before:  Args{},
+		after:   Args{},
+	}
 	r.account = newAccount(cfg, r.spec)
 	r.owner = newOwner(ctx, r.account, r.action)
 	if err := r.checkRequest(); err != nil {
 		return nil, err
 	}
-	if err := r.survey(ctx); err != nil {
+	if err := r.readCluster(ctx); err != nil {
 		return nil, err
 	}
 	if r.action.writes() && len(r.fleet.ownerRecords()) > 0 {
 		if err := r.owner.watchOthers(ctx); err != nil {
 			return nil, err
 		}
-		if err := r.survey(ctx); err != nil {
+		if err := r.readCluster(ctx); err != nil {
 			return nil, err
 		}
 	}
@@ -121,17 +138,20 @@ func Plan(ctx context.Context, cfg aws.Config, modules Modules, request Request)
 		return &ansiblemod.Plan[Result]{Result: r.preview()}, nil
 	}
 	if len(r.owner.dead) > 0 { // the claim removes the record, but a run with nothing else to do would make no claim
-		r.add(func(context.Context, fleet) error { return nil }, "take over from a dead run")
+		r.addStep(func(context.Context, fleet) error { return nil }, "take over from a dead run")
 	}
 	if err := r.planAction(ctx); err != nil {
-		if !r.followsPretence() {
+		if !r.followsCheckMode() {
 			r.attachSummary(ctx)
 			return nil, err
 		}
 		ansiblemod.Warnf(ctx, "Check mode cannot predict %s.yml, which follows changes that were not made. As the cluster is now, it would fail: %v.", r.action, err)
-		r.steps, r.built, r.doomed, r.inventory = nil, nil, nil, nil
+		r.steps = nil
+		r.built = nil
+		r.toDelete = nil
+		r.inventory = nil
 	}
-	return r.plan(ctx)
+	return r.buildPlan(ctx)
 }
 
 func (r *run) checkRequest() error {
@@ -144,7 +164,8 @@ func (r *run) checkRequest() error {
 		}
 	}
 	only := r.request.Only
-	switch unknown := without(only, r.spec.nodeGroupNames()); {
+	unknown := sets.Without(only, r.spec.nodeGroupNames())
+	switch {
 	case only != nil && r.action == Destroy:
 		return errors.New("destroy.yml does not take only_node_groups: -e destroy=NAME says what goes")
 	case only != nil && len(only) == 0:
@@ -157,8 +178,8 @@ func (r *run) checkRequest() error {
 	return nil
 }
 
-// survey reads the cluster, and refuses one that is not the file's.
-func (r *run) survey(ctx context.Context) (err error) {
+// readCluster reads the cluster, and refuses one that is not the file's.
+func (r *run) readCluster(ctx context.Context) (err error) {
 	// All groups are listed, since one that has lost its tags must stop the run too.
 	if r.region, err = r.account.groups(ctx); err != nil {
 		return err
@@ -166,7 +187,7 @@ func (r *run) survey(ctx context.Context) (err error) {
 	r.fleet = newFleet(r.spec.Name, r.region)
 	r.state = stateOf(r.spec, r.fleet)
 	for _, g := range r.fleet {
-		if err := g.checkMarks(r.spec.Name); err != nil {
+		if err := g.checkTags(r.spec.Name); err != nil {
 			return err
 		}
 	}
@@ -199,12 +220,12 @@ func (r *run) describeAbsence(ctx context.Context) string {
 	text := fmt.Sprintf("%s has no cluster named %s", r.account.cfg.Region, r.spec.Name)
 	var others []string
 	for _, g := range r.region {
-		if name := (&group{AutoScalingGroup: g}).tag(tagCluster); name != "" {
+		if name, _ := asgx.LookUpTag(&g, tagCluster); name != "" {
 			others = append(others, name)
 		}
 	}
 	if len(others) > 0 {
-		text += ". It has " + asgx.Listed(distinct(others))
+		text += ". It has " + asgx.Listed(sets.Sorted(others))
 	}
 	if regions, _ := r.account.otherRegions(ctx); len(regions) > 0 { // only a hint, so a failure is no matter
 		text += fmt.Sprintf(". %s has IAM roles for %s", r.spec.Name, strings.Join(regions, ", "))
@@ -221,27 +242,28 @@ func (r *run) selects(nodeGroup string) bool {
 	return r.request.Only == nil || slices.Contains(r.request.Only, nodeGroup)
 }
 
-func (r *run) add(do func(context.Context, fleet) error, format string, args ...any) {
+func (r *run) addStep(do func(context.Context, fleet) error, format string, args ...any) {
 	r.steps = append(r.steps, step{name: fmt.Sprintf(format, args...), do: do})
 }
 
-func (r *run) await(do func(context.Context, fleet) error, format string, args ...any) {
+func (r *run) addWait(do func(context.Context, fleet) error, format string, args ...any) {
 	r.steps = append(r.steps, step{name: fmt.Sprintf(format, args...), do: do, readOnly: true})
 }
 
 // addModule adds a step that runs a module.
 func (r *run) addModule(module string, args Args, format string, values ...any) {
-	r.add(func(ctx context.Context, _ fleet) error { return r.modules.apply(ctx, module, args) }, format, values...)
+	r.addStep(func(ctx context.Context, _ fleet) error { return r.modules.apply(ctx, module, args) }, format, values...)
 }
 
-// rehearse runs a module in check mode, adds its diff to the run's, and reports whether it would change anything.
-func (r *run) rehearse(ctx context.Context, label, module string, args Args) (changes bool, err error) {
-	result, err := r.modules.rehearse(ctx, module, args)
+// dryRun runs a module in check mode, adds its diff to the run's, and reports whether it would change anything.
+func (r *run) dryRun(ctx context.Context, label, module string, args Args) (changes bool, err error) {
+	result, err := r.modules.dryRun(ctx, module, args)
 	if err != nil {
 		return false, fmt.Errorf("%s: %w", label, err)
 	}
-	// A new group's rehearsal always warns that its launch configuration does not exist yet.
-	if module != "ec2_asg" || result.Get("diff.before").Raw != "{}" {
+	// A new group's dry run always warns that its launch configuration does not exist yet.
+	newGroup := module == "ec2_asg" && result.Get("diff.before").Raw == "{}"
+	if !newGroup {
 		passOnWarnings(ctx, result)
 	}
 	r.addDiff(label, result.Get("diff"))
@@ -261,7 +283,7 @@ func (r *run) addRecord(key, value string) {
 	if r.fleet.record(key) == value && len(outdated) == 0 {
 		return
 	}
-	r.add(func(ctx context.Context, f fleet) error {
+	r.addStep(func(ctx context.Context, f fleet) error {
 		for _, g := range f.live() {
 			if err := r.account.setTag(ctx, g.name, key, value); err != nil {
 				return err
@@ -275,8 +297,8 @@ func (r *run) writes() bool {
 	return slices.ContainsFunc(r.steps, func(s step) bool { return !s.readOnly })
 }
 
-// plan wraps the steps so that, if any writes, all run while this run owns the cluster.
-func (r *run) plan(ctx context.Context) (*ansiblemod.Plan[Result], error) {
+// buildPlan wraps the steps so that, if any writes, all run while this run owns the cluster.
+func (r *run) buildPlan(ctx context.Context) (*ansiblemod.Plan[Result], error) {
 	result, err := r.result(ctx, r.fleet, false)
 	if err != nil {
 		return nil, err
@@ -290,9 +312,11 @@ func (r *run) plan(ctx context.Context) (*ansiblemod.Plan[Result], error) {
 		return r.result(ctx, f, true)
 	}
 	for n, s := range r.steps {
+		first := n == 0
+		last := n == len(r.steps)-1
 		do := func(ctx context.Context) error {
-			err := r.owner.guard(ctx, func(ctx context.Context) error { return r.execute(ctx, s, n == 0) })
-			if err != nil || ctx.Err() != nil || n == len(r.steps)-1 {
+			err := r.owner.guard(ctx, func(ctx context.Context) error { return r.execute(ctx, s, first) })
+			if err != nil || ctx.Err() != nil || last {
 				r.owner.release(ctx)
 			}
 			if err != nil {
@@ -307,21 +331,21 @@ func (r *run) plan(ctx context.Context) (*ansiblemod.Plan[Result], error) {
 
 // execute runs a step. The claim comes first or, in a new cluster, as soon as there is a group to hold it.
 func (r *run) execute(ctx context.Context, s step, first bool) error {
-	f, err := r.lookPatiently(ctx)
+	f, err := r.readFleetWithRetries(ctx)
 	if err != nil {
 		return err
 	}
-	holder := pickHolder(f, r.doomed)
-	if (r.writes() || r.mayCatchUp) && !r.owner.claimed() && holder != "" {
+	holder := pickHolder(f, r.toDelete)
+	if (r.writes() || r.mayGrow) && !r.owner.claimed() && holder != "" {
 		if err := r.owner.claim(ctx, holder); err != nil {
 			return err
 		}
-		if f, err = r.lookPatiently(ctx); err != nil {
+		if f, err = r.readFleetWithRetries(ctx); err != nil {
 			return err
 		}
 	}
 	// Another run may have come and gone since the plan was made.
-	appeared := without(f.names(), slices.Concat(r.fleet.names(), r.begun))
+	appeared := sets.Without(f.names(), slices.Concat(r.fleet.names(), r.begun))
 	same := slices.Equal(f.live().names(), r.fleet.live().names()) && f.record(tagLastRun) == r.fleet.record(tagLastRun)
 	if len(appeared) > 0 || first && !same {
 		return fmt.Errorf("something else has changed the cluster since this run began, and it now has %v. Look at status.yml before you run it again", f)
@@ -329,8 +353,8 @@ func (r *run) execute(ctx context.Context, s step, first bool) error {
 	return s.do(ctx, f)
 }
 
-// look reads the groups, and fails if another run owns the cluster.
-func (r *run) look(ctx context.Context) (fleet, error) {
+// readFleet reads the groups, and fails if another run owns the cluster.
+func (r *run) readFleet(ctx context.Context) (fleet, error) {
 	f, err := r.account.fleet(ctx)
 	if err != nil || !r.action.writes() {
 		return f, err
@@ -338,9 +362,9 @@ func (r *run) look(ctx context.Context) (fleet, error) {
 	return f, r.owner.check(f)
 }
 
-func (r *run) lookPatiently(ctx context.Context) (f fleet, err error) {
+func (r *run) readFleetWithRetries(ctx context.Context) (f fleet, err error) {
 	err = awsx.Until(ctx, r.spec.timeout(), func(ctx context.Context) (_ string, err error) {
-		f, err = r.look(ctx)
+		f, err = r.readFleet(ctx)
 		return "", err
 	})
 	return f, err
@@ -351,7 +375,8 @@ func (r *run) preview() *Result {
 	for _, action := range []Action{Provision, Upgrade} {
 		for _, p := range r.selected() {
 			serial := r.state.serialFor(action, p)
-			result.Preview[action] = append(result.Preview[action], NextGroup{groupName(r.spec.Name, p.nodeGroup, serial), p.nodeGroup, serial})
+			next := NextGroup{Name: groupName(r.spec.Name, p.nodeGroup, serial), NodeGroup: p.nodeGroup, Generation: serial}
+			result.Preview[action] = append(result.Preview[action], next)
 		}
 	}
 	return result

@@ -37,8 +37,9 @@ func (s savedPolicies) tags() []types.Tag {
 	writer := zlib.NewWriter(&packed)
 	_ = json.NewEncoder(writer).Encode(s) // writing to memory cannot fail
 	_ = writer.Close()
+	encoded := base64.StdEncoding.AppendEncode(nil, packed.Bytes())
 	var tags []types.Tag
-	for part := range slices.Chunk([]byte(base64.StdEncoding.EncodeToString(packed.Bytes())), maxTagValue) {
+	for part := range slices.Chunk(encoded, maxTagValue) {
 		tags = append(tags, types.Tag{Key: new(tagSavedPrefix + strconv.Itoa(len(tags))), Value: new(string(part))})
 	}
 	return tags
@@ -56,7 +57,8 @@ func readSaved(role *types.Role, generation int) (savedPolicies, error) {
 		return nothing, nil
 	}
 	var saved savedPolicies
-	reader, err := zlib.NewReader(base64.NewDecoder(base64.StdEncoding, strings.NewReader(strings.Join(parts, ""))))
+	encoded := strings.NewReader(strings.Join(parts, ""))
+	reader, err := zlib.NewReader(base64.NewDecoder(base64.StdEncoding, encoded))
 	if err == nil {
 		err = json.NewDecoder(reader).Decode(&saved)
 	}
@@ -102,7 +104,7 @@ func (r *run) planSavingPolicies(ctx context.Context, role *types.Role, generati
 	if len(savedKeys(role)) > len(saved.tags()) { // the end of a longer, older one would remain
 		r.planForgettingPolicies(role)
 	}
-	r.add(func(ctx context.Context, _ fleet) error {
+	r.addStep(func(ctx context.Context, _ fleet) error {
 		_, err := r.account.iam.TagRole(ctx, &iam.TagRoleInput{RoleName: &name, Tags: saved.tags()})
 		return err
 	}, "save the policies of %s for a rollback", name)
@@ -134,7 +136,7 @@ func (r *run) planForgettingPolicies(role *types.Role) {
 	if len(keys) == 0 {
 		return
 	}
-	r.add(func(ctx context.Context, _ fleet) error {
+	r.addStep(func(ctx context.Context, _ fleet) error {
 		_, err := r.account.iam.UntagRole(ctx, &iam.UntagRoleInput{RoleName: role.RoleName, TagKeys: keys})
 		return err
 	}, "drop the saved policies of %s", aws.ToString(role.RoleName))

@@ -8,29 +8,33 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/autoscaling/types"
 
 	"github.com/ansiblego/ansible-go-aws/internal/launchconfig"
+	"github.com/ansiblego/ansible-go-aws/internal/sets"
 )
 
 // target is a group that provision or upgrade keeps. Its methods turn the
 // file's settings and the live groups into the options of ec2_asg and, in launch.go, of ec2_lc.
 type target struct {
-	cluster, name string
-	serial        int
-	file          *NodeGroup
+	cluster string
+	name    string
+	serial  int
+	file    *NodeGroup
 	// predecessor names the group that it replaces, if any.
 	predecessor string
 	allowShrink bool
 
-	imageID, rootDevice string
-	subnetIDs           []string
-	// marks are the tags that record where a new group comes from.
-	marks Args
+	imageID    string
+	rootDevice string
+	subnetIDs  []string
+	// originTags are the tags that record where a new group comes from.
+	originTags Args
 	// launch is what the group or its predecessor launches, and hooks are the predecessor's.
 	launch types.LaunchConfiguration
 	hooks  []Args
 
 	// newConfig says that the run creates its launch configuration, and canary that it starts with one node.
-	newConfig, canary bool
-	handover          *handover
+	newConfig bool
+	canary    bool
+	handover  *handover
 	// load is the largest desired capacity that the predecessor has been seen to have.
 	load int32
 }
@@ -39,11 +43,11 @@ type target struct {
 // less than the group, or the one that it replaces, has now, unless that was asked for.
 func (t *target) size(f fleet) (int32, error) {
 	size := t.file.MinSize
-	carriers := f.where(func(g *group) bool { return g.name == t.name || g.name == t.predecessor })
-	if len(carriers) == 0 {
+	related := f.where(func(g *group) bool { return g.name == t.name || g.name == t.predecessor })
+	if len(related) == 0 {
 		size = max(size, t.file.InitialSize)
 	}
-	for _, g := range carriers {
+	for _, g := range related {
 		if g.desired() > t.file.MaxSize && !t.allowShrink {
 			return 0, fmt.Errorf("%s has a desired capacity of %d, and the cluster file says max_size: %d. "+
 				"Raise max_size, or pass -e allow_shrink=true to cut it to %[3]d", g.name, g.desired(), t.file.MaxSize)
@@ -67,7 +71,13 @@ func (t *target) groupArgs(f fleet, canary bool) (Args, error) {
 	if err != nil {
 		return nil, err
 	}
-	args := Args{"name": t.name, "vpc_zone_identifier": t.subnetIDs, "min_size": t.file.MinSize, "max_size": t.file.MaxSize, "wait_for_instances": false}
+	args := Args{
+		"name":                t.name,
+		"vpc_zone_identifier": t.subnetIDs,
+		"min_size":            t.file.MinSize,
+		"max_size":            t.file.MaxSize,
+		"wait_for_instances":  false,
+	}
 	if canary {
 		size = min(size, 1)
 		args["min_size"] = min(t.file.MinSize, 1)
@@ -97,27 +107,29 @@ func (t *target) groupArgs(f fleet, canary bool) (Args, error) {
 func (t *target) dropped(g *group) []string {
 	var ids []string
 	if t.file.LoadBalancers != nil {
-		ids = append(ids, without(g.LoadBalancerNames, t.file.LoadBalancers)...)
+		ids = append(ids, sets.Without(g.asg.LoadBalancerNames, t.file.LoadBalancers)...)
 	}
 	if t.file.TargetGroups != nil {
-		ids = append(ids, without(g.TargetGroupARNs, t.file.TargetGroups)...)
+		ids = append(ids, sets.Without(g.asg.TargetGroupARNs, t.file.TargetGroups)...)
 	}
 	return ids
 }
 
 func (t *target) launchesOwnConfig(g *group) bool {
-	return aws.ToString(g.LaunchConfigurationName) == t.name && !t.file.mixed()
+	return aws.ToString(g.asg.LaunchConfigurationName) == t.name && !t.file.mixed()
 }
 
 // fileArgs returns the optional settings that the file gives.
 func (t *target) fileArgs() Args {
 	args := Args{}
-	for option, list := range map[string][]string{
-		"target_group_arns": t.file.TargetGroups, "load_balancers": t.file.LoadBalancers, "termination_policies": t.file.TerminationPolicies,
-	} {
-		if list != nil {
-			args[option] = list
-		}
+	if t.file.TargetGroups != nil {
+		args["target_group_arns"] = t.file.TargetGroups
+	}
+	if t.file.LoadBalancers != nil {
+		args["load_balancers"] = t.file.LoadBalancers
+	}
+	if t.file.TerminationPolicies != nil {
+		args["termination_policies"] = t.file.TerminationPolicies
 	}
 	if t.file.HealthCheckPeriod != nil {
 		args["health_check_period"] = *t.file.HealthCheckPeriod
@@ -134,7 +146,12 @@ func (t *target) ownTags() Args {
 	for key, value := range t.file.Tags {
 		tags[key] = value
 	}
-	return merged(tags, Args{tagCluster: t.cluster, tagNodeGroup: t.file.Name, tagImage: t.imageID, tagSerial: strconv.Itoa(t.serial)})
+	return merged(tags, Args{
+		tagCluster:   t.cluster,
+		tagNodeGroup: t.file.Name,
+		tagImage:     t.imageID,
+		tagSerial:    strconv.Itoa(t.serial),
+	})
 }
 
 // inherits reports whether the group has yet to get its predecessor's settings.
@@ -155,14 +172,17 @@ func (t *target) sourceArgs(old *group) Args {
 	if old != nil {
 		policy["weighted_capacity"] = inheritedWeights(old, t.file.InstanceTypes)
 	}
-	return Args{"launch_template": Args{"launch_template_name": launchconfig.TemplateName(t.name)}, "mixed_instances_policy": policy}
+	return Args{
+		"launch_template":        Args{"launch_template_name": launchconfig.TemplateName(t.name)},
+		"mixed_instances_policy": policy,
+	}
 }
 
 // startingArgs returns what a new group has unless the file says otherwise.
 func (t *target) startingArgs(old *group, canary bool) Args {
 	args := Args{}
 	onNodes := Args{"Name": t.name}
-	onGroup := merged(t.marks)
+	onGroup := merged(t.originTags)
 	if old != nil {
 		args = inherited(old)
 		args["lifecycle_hooks"] = t.hooks

@@ -11,7 +11,8 @@ import (
 type pair struct {
 	nodeGroup string
 	// next is the group of the upgrade under way, and current the one from before it.
-	current, next *group
+	current *group
+	next    *group
 }
 
 // lastRun is the value of tagLastRun. Its action is empty if there is none.

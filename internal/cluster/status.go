@@ -76,7 +76,7 @@ func (r *run) result(ctx context.Context, f fleet, applied bool) (*Result, error
 	}
 	result.Inventory = r.inventory
 	result.Built = r.built
-	result.Memory = r.remember(applied)
+	result.Memory = r.nextMemory(applied)
 	if applied {
 		result.Deleted = r.deleted()
 	} else if r.writes() {
@@ -84,13 +84,14 @@ func (r *run) result(ctx context.Context, f fleet, applied bool) (*Result, error
 		for _, s := range r.steps {
 			lines = append(lines, "Would "+s.name+".")
 		}
-		result.Summary = slices.Concat(result.Summary[:len(result.Summary)-1], lines)
+		withoutNextStep := result.Summary[:len(result.Summary)-1]
+		result.Summary = slices.Concat(withoutNextStep, lines)
 	}
 	return result, nil
 }
 
 func (rep report) statusOf(g *group) GroupStatus {
-	// It is judged as it would be if it took over from the node group's other generation, or from itself.
+	// Its nodes are counted as if it took over from the node group's other generation, or from itself.
 	other := g
 	for _, sibling := range rep.fleet {
 		if sibling.nodeGroup == g.nodeGroup && sibling != g {
@@ -98,11 +99,17 @@ func (rep report) statusOf(g *group) GroupStatus {
 		}
 	}
 	h := handover{file: rep.run.fileEntry(pair{nodeGroup: g.nodeGroup})}
-	h.observe(other, rep.balancers)
+	h.noteServed(other, rep.balancers)
 	return GroupStatus{
-		Name: g.name, NodeGroup: g.nodeGroup, Generation: g.serial, ImageID: g.tag(tagImage), PreviousImage: g.tag(tagPreviousImage),
-		MinSize: aws.ToInt32(g.MinSize), Desired: g.desired(), MaxSize: aws.ToInt32(g.MaxSize),
-		Serving: g.serving(h.judges(other, g, rep.balancers)),
+		Name:          g.name,
+		NodeGroup:     g.nodeGroup,
+		Generation:    g.serial,
+		ImageID:       g.tag(tagImage),
+		PreviousImage: g.tag(tagPreviousImage),
+		MinSize:       aws.ToInt32(g.asg.MinSize),
+		Desired:       g.desired(),
+		MaxSize:       aws.ToInt32(g.asg.MaxSize),
+		Serving:       h.decidingBalancers(other, g, rep.balancers).Tally(g.asg.Instances).Capacity,
 	}
 }
 
@@ -192,13 +199,15 @@ func (rep report) nextUpgradeStep() string {
 			wayBack = ""
 		}
 	}
-	pending, err := judgeAll(rep.run.forwardHandovers(rep.state), rep.fleet, rep.balancers, 0)
+	pending, err := checkHandovers(rep.run.forwardHandovers(rep.state), rep.fleet, rep.balancers, 0)
 	switch {
 	case err != nil:
 		return fmt.Sprintf("put this right%s: %v", wayBack, err)
 	case pending != "":
 		return fmt.Sprintf("wait for the new nodes with upgrade.yml%s: %s", wayBack, pending)
-	case slices.ContainsFunc(rep.state.pairs, func(p pair) bool { return p.current != nil && p.next != nil && p.next.unfinished() }):
+	case slices.ContainsFunc(rep.state.pairs, func(p pair) bool {
+		return p.current != nil && p.next != nil && p.next.unfinished()
+	}):
 		return "finish building the new generation with upgrade.yml" + wayBack
 	}
 	return "drain the old nodes and run retire.yml" + wayBack

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/ansiblego/ansible-go-aws/internal/asgx"
 	"github.com/ansiblego/ansible-go-aws/internal/awsx"
 	"github.com/ansiblego/ansible-go-aws/internal/wait"
 )
@@ -23,9 +24,6 @@ const (
 	// cleanupTries is how often a clean-up makes a call that AWS refuses for good.
 	cleanupTries = 3
 )
-
-// errGone is for a group that someone has deleted.
-var errGone = errors.New("the group has been deleted")
 
 // timeLimit is how long the present wait may take.
 func (s *State) timeLimit() time.Duration {
@@ -66,7 +64,7 @@ func (s *State) waitDespite(now time.Time, trouble error) []Move {
 // noteError waits out trouble that may pass. Any other fails the rollout, but a clean-up first tries again.
 func (s *State) noteError(kind Kind, err error, now time.Time) []Move {
 	switch {
-	case errors.Is(err, errGone):
+	case errors.Is(err, asgx.ErrGone):
 		s.lose(err)
 		return nil
 	case mayPass(kind, err):

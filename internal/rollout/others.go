@@ -44,7 +44,7 @@ func HandOver(ctx context.Context, api *autoscaling.Client, g *types.AutoScaling
 	return awsx.Until(ctx, max(patience, 2*lease.Expiry), func(ctx context.Context) (string, error) {
 		g, err := asgx.Find(ctx, api, name)
 		if g == nil {
-			return "", cmp.Or(err, errGone)
+			return "", cmp.Or(err, asgx.ErrGone)
 		}
 		r, err := Find(g)
 		switch {

@@ -4,6 +4,8 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+
+	"github.com/ansiblego/ansible-go-aws/internal/asgx"
 )
 
 // Replaced returns the ids of the task's candidates that have been terminated.
@@ -22,7 +24,7 @@ func (s State) Err() error {
 	}
 	var err error
 	switch {
-	case errors.Is(o.failure, errGone):
+	case errors.Is(o.failure, asgx.ErrGone):
 		return o.failure
 	case o.lost:
 		err = fmt.Errorf("%w. This run has written nothing since; the sizes were to end at %v", o.failure, s.Record.Final)

@@ -26,17 +26,9 @@ func poolSizes(pool *types.WarmPoolConfiguration) PoolSizes {
 	return PoolSizes{Min: aws.ToInt32(pool.MinSize), MaxPrepared: *cmp.Or(pool.MaxGroupPreparedCapacity, aws.Int32(-1))}
 }
 
-// poolOf returns the group's warm pool, or nil if it has none or that is being deleted.
-func poolOf(g *types.AutoScalingGroup) *types.WarmPoolConfiguration {
-	if g.WarmPoolConfiguration == nil || g.WarmPoolConfiguration.Status != "" {
-		return nil
-	}
-	return g.WarmPoolConfiguration
-}
-
 // FinalPool returns the warm pool that the group will have when the rollout has ended.
 func (r Record) FinalPool(g *types.AutoScalingGroup) *types.WarmPoolConfiguration {
-	pool := poolOf(g)
+	pool := asgx.WarmPoolOf(g)
 	if pool == nil || !r.Pool.Emptied || poolSizes(pool) != (PoolSizes{}) {
 		return g.WarmPoolConfiguration // never emptied, or someone has sized it since
 	}
@@ -55,7 +47,7 @@ func (s *State) emptyPool(look Snapshot, unwanted func(types.Instance) bool) (mo
 	if len(instances) == 0 {
 		return nil, false
 	}
-	pool := poolOf(look.Group)
+	pool := asgx.WarmPoolOf(look.Group)
 	if pool == nil || poolSizes(pool) == (PoolSizes{}) {
 		return s.wait(look.Now, "the warm pool still holds "+asgx.Listed(asgx.IDs(instances))), true
 	}
@@ -70,7 +62,7 @@ func (s *State) emptyPool(look Snapshot, unwanted func(types.Instance) bool) (mo
 // disarmPool is emptyPool for the instances from a source that failed. A pool that is slow to empty must still get its sizes back.
 func (s *State) disarmPool(look Snapshot) (moves []Move, left bool) {
 	failed := s.outcome.failure != nil || s.Task.GiveUp
-	if !failed || poolOf(look.Group) == nil || s.writes.refilled || s.givenUp(EmptyPool) {
+	if !failed || asgx.WarmPoolOf(look.Group) == nil || s.writes.refilled || s.givenUp(EmptyPool) {
 		return nil, false
 	}
 	unread := look.Warm == nil
@@ -86,7 +78,7 @@ func (s *State) disarmPool(look Snapshot) (moves []Move, left bool) {
 
 // refillPool gives the pool its sizes back. It returns nil when it owes none.
 func (s *State) refillPool(look Snapshot) []Move {
-	if poolOf(look.Group) == nil || !s.Record.Pool.Emptied {
+	if asgx.WarmPoolOf(look.Group) == nil || !s.Record.Pool.Emptied {
 		return nil
 	}
 	// Sizes other than 0 are someone's newer ones, or a lagging read of the old. Sending them again is right for both.

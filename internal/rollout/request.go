@@ -17,22 +17,7 @@ const RequestKey = "ansiblego:rollout-sizes"
 const requestFormat = "v2 group=%s id=%s sizes=%d/%d/%d"
 
 // Request holds the sizes that someone other than the rollout wants. Nil leaves one alone.
-type Request struct{ Min, Desired, Max *int32 }
-
-// difference returns the request that leads from some sizes to others.
-func difference(from, to asgx.Sizes) Request {
-	var r Request
-	if to.Min != from.Min {
-		r.Min = &to.Min
-	}
-	if to.Desired != from.Desired {
-		r.Desired = &to.Desired
-	}
-	if to.Max != from.Max {
-		r.Max = &to.Max
-	}
-	return r
-}
+type Request asgx.SizeChange
 
 func (r Request) count() int {
 	n := 0

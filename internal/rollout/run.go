@@ -79,7 +79,7 @@ func (e executor) read(ctx context.Context, state State, look *Snapshot) error {
 		return err
 	}
 	if g == nil || aws.ToString(g.Status) != "" {
-		return errGone
+		return asgx.ErrGone
 	}
 	look.Group = g
 	look.Source = asgx.Resolved{Source: asgx.SourceOf(g), Pinned: asgx.SourceOf(g)}
@@ -184,7 +184,7 @@ func (e executor) terminate(ctx context.Context, id string, decrement bool) erro
 	}, func(ctx context.Context) (bool, error) {
 		g, err := asgx.Find(ctx, e.api, e.group)
 		if g == nil {
-			return false, cmp.Or(err, errGone)
+			return false, cmp.Or(err, asgx.ErrGone)
 		}
 		running := slices.ContainsFunc(g.Instances, func(i types.Instance) bool { return asgx.ID(i) == id && asgx.Counts(i) })
 		return !running, nil

@@ -25,7 +25,8 @@ func (r Record) othersChanges(live asgx.Sizes) Request {
 		return Request{}
 	}
 	// A run that was killed may not have made its last write. The sizes that are nearer tell.
-	afterWrite, beforeWrite := difference(r.Wrote, live), difference(r.Was, live)
+	afterWrite := Request(asgx.DiffSizes(r.Wrote, live))
+	beforeWrite := Request(asgx.DiffSizes(r.Was, live))
 	if beforeWrite.count() < afterWrite.count() {
 		return beforeWrite
 	}

@@ -100,6 +100,30 @@ func (all Balancers) Complaints(instances []types.Instance) []string {
 	return complaints
 }
 
+// Tally is how much of a group serves.
+type Tally struct {
+	// Capacity is that of the instances that serve.
+	Capacity int32
+	// Complaints says why each other instance that counts towards the desired capacity does not.
+	Complaints []string
+}
+
+// Tally counts what serves among a group's instances.
+func (all Balancers) Tally(instances []types.Instance) Tally {
+	return Tally{
+		Capacity:   asgx.Capacity(asgx.Select(instances, all.Serves)),
+		Complaints: all.Complaints(asgx.Select(instances, asgx.Counts)),
+	}
+}
+
+// Reasons lists the complaints after a separator, for the end of a message. It is empty if there are none.
+func (t Tally) Reasons(separator string) string {
+	if len(t.Complaints) == 0 {
+		return ""
+	}
+	return separator + asgx.Listed(t.Complaints)
+}
+
 // Select returns the balancers that pass a test.
 func (all Balancers) Select(test func(Balancer) bool) Balancers {
 	return slices.DeleteFunc(slices.Clone(all), func(b Balancer) bool { return !test(b) })

@@ -151,16 +151,12 @@ func (c *change) ownLaunches(ctx context.Context) (asgx.Launches, error) {
 
 // shortfall describes what keeps the group from the needed capacity that serves, or is empty.
 func shortfall(g *group, balancers serving.Balancers, needed int32) string {
-	healthy := capacity(g.Instances, balancers.Serves)
-	complaints := balancers.Complaints(asgx.Select(g.Instances, asgx.Counts))
-	if healthy >= needed || asgx.CapacityUnknown(&g.AutoScalingGroup) && healthy > 0 && complaints == nil {
+	tally := balancers.Tally(g.Instances)
+	allServe := tally.Capacity > 0 && tally.Complaints == nil
+	if tally.Capacity >= needed || allServe && asgx.CapacityUnknown(&g.AutoScalingGroup) {
 		return ""
 	}
-	text := fmt.Sprintf("%d of %d healthy", healthy, needed)
-	if complaints != nil {
-		text += "; " + asgx.Listed(complaints)
-	}
-	return text
+	return fmt.Sprintf("%d of %d healthy%s", tally.Capacity, needed, tally.Reasons("; "))
 }
 
 // awaitReplacedGone waits for the last batch to drain.

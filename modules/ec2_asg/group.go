@@ -3,7 +3,6 @@ package ec2asg
 import (
 	"bytes"
 	"context"
-	"errors"
 	"slices"
 	"strings"
 
@@ -31,8 +30,6 @@ type remote struct {
 	name *string
 }
 
-var errGone = errors.New("the group has been deleted")
-
 // find returns nil when there is no such group.
 func (r *remote) find(ctx context.Context) (*group, error) {
 	found, err := asgx.Find(ctx, r.api, *r.name)
@@ -46,7 +43,7 @@ func (r *remote) find(ctx context.Context) (*group, error) {
 func (r *remote) get(ctx context.Context) (*group, error) {
 	g, err := r.find(ctx)
 	if err == nil && (g == nil || g.deleting()) {
-		return nil, errGone
+		return nil, asgx.ErrGone
 	}
 	return g, err
 }

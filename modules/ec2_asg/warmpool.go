@@ -29,10 +29,11 @@ type reusePolicy struct {
 // pool returns the group's warm pool with AWS's defaults filled in. It is nil
 // when there is none, or only one that is being deleted.
 func (g *group) pool() *types.WarmPoolConfiguration {
-	if g.WarmPoolConfiguration == nil || g.WarmPoolConfiguration.Status == types.WarmPoolStatusPendingDelete {
+	pool := asgx.WarmPoolOf(&g.AutoScalingGroup)
+	if pool == nil {
 		return nil
 	}
-	return withPoolDefaults(*g.WarmPoolConfiguration)
+	return withPoolDefaults(*pool)
 }
 
 func withPoolDefaults(pool types.WarmPoolConfiguration) *types.WarmPoolConfiguration {
