@@ -8,7 +8,8 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/autoscaling/types"
 	"github.com/tidwall/gjson"
 
-	"github.com/ansiblego/ansible-go-aws/internal/awsfake"
+	"github.com/ansiblego/ansible-go-aws/internal/awstest"
+	"github.com/ansiblego/ansible-go-aws/internal/awstest/asgfake"
 	"github.com/ansiblego/ansible-go-aws/pkg/ansiblemod"
 )
 
@@ -36,7 +37,7 @@ func TestAGroupThatGrowsAfterThePlanIsNotCut(t *testing.T) {
 func TestUpgradeEndsOnlyWhenEveryNewNodeServes(t *testing.T) {
 	inWorld(t, func(w *world) {
 		w.add("demo.web.1", 6, good, front)
-		w.images = append(w.images, awsfake.ImageFlaky)
+		w.images = append(w.images, asgfake.ImageFlaky)
 		w.released(w.fails(Upgrade, "demo.web.2 has 4 of 6 nodes serving"))
 		w.refuses(Inventory, "not offered for draining")
 		if groups := w.ok(Status).Get("inventory.#.name").Raw; groups != `["demo_generation_1","demo_generation_2"]` {
@@ -81,7 +82,7 @@ func TestUpgradeToAnotherTargetGroup(t *testing.T) {
 		}
 		w.fails(Upgrade, "demo.web.2 is not attached to "+front)
 
-		w.Do(func() { w.Balancers[front] = &awsfake.Balancer{NoListener: true} })
+		w.Do(func() { w.Balancers[front] = &asgfake.Balancer{NoListener: true} })
 		w.ok(Upgrade)
 		w.ok(Retire)
 		w.serves("web.2=2")
@@ -101,7 +102,7 @@ func TestUpgradeDoesNotFightAnOperator(t *testing.T) {
 func TestUpgradeFailsEarlyIfNothingCanLaunch(t *testing.T) {
 	inWorld(t, func(w *world) {
 		w.add("demo.web.1", 2, good)
-		w.images = append(w.images, awsfake.ImageMissing)
+		w.images = append(w.images, asgfake.ImageMissing)
 		began := time.Now()
 		w.fails(Upgrade, "AWS cannot launch an instance")
 		if took := time.Since(began); took > time.Minute {
@@ -259,9 +260,9 @@ func TestAFailedSwapGivesAdviceThatSuitsThePlaybooks(t *testing.T) {
 	inWorld(t, func(w *world) {
 		w.add("demo.web.1", 2, good, front)
 		w.file["web"]["target_group_arns"] = []string{back}
-		w.Before = func(call awsfake.Call) error {
+		w.Before = func(call awstest.Call) error {
 			if call.Operation == "UpdateAutoScalingGroup" {
-				return awsfake.Refusal("ValidationError", "no")
+				return awstest.Refusal("ValidationError", "no")
 			}
 			return nil
 		}

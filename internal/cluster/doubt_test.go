@@ -6,7 +6,7 @@ import (
 
 	"github.com/aws/aws-sdk-go-v2/service/autoscaling"
 
-	"github.com/ansiblego/ansible-go-aws/internal/awsfake"
+	"github.com/ansiblego/ansible-go-aws/internal/awstest/asgfake"
 )
 
 func TestABalancerThatFlapsAtTheFirstLookStillCounts(t *testing.T) {
@@ -22,7 +22,7 @@ func TestABalancerThatFlapsAtTheFirstLookStillCounts(t *testing.T) {
 				w.file["web"]["target_group_arns"] = []string{front}
 				w.add(leaving, 2, good, front, back)
 				w.add(staying, 2, good, front)
-				w.Do(func() { w.Balancers[back] = &awsfake.Balancer{FailsAll: true} })
+				w.Do(func() { w.Balancers[back] = &asgfake.Balancer{FailsAll: true} })
 				run := w.start(w.t.Context(), action)
 				time.Sleep(30 * time.Second)
 				w.Do(func() { w.Balancers[back].FailsAll = false })
@@ -35,7 +35,7 @@ func TestABalancerThatFlapsAtTheFirstLookStillCounts(t *testing.T) {
 
 func TestABalancerThatStaysDownIsNoObstacle(t *testing.T) {
 	inWorld(t, func(w *world) {
-		w.Balancers[back] = &awsfake.Balancer{FailsAll: true}
+		w.Balancers[back] = &asgfake.Balancer{FailsAll: true}
 		w.add("demo.web.1", 2, good, front, back)
 		w.add("demo.web.2", 2, good, front, back)
 		w.ok(Retire)
@@ -45,7 +45,7 @@ func TestABalancerThatStaysDownIsNoObstacle(t *testing.T) {
 func TestAfterADrainUnlistedBalancersCountToo(t *testing.T) {
 	inWorld(t, func(w *world) {
 		w.file["web"]["target_group_arns"] = []string{front}
-		w.Balancers["classic"] = &awsfake.Balancer{FailsAll: true}
+		w.Balancers["classic"] = &asgfake.Balancer{FailsAll: true}
 		w.add("demo.web.1", 0, good, front)
 		w.add("demo.web.2", 2, good, front)
 		for _, name := range w.fleet().names() {

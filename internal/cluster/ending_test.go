@@ -8,7 +8,8 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/autoscaling"
 	"github.com/aws/aws-sdk-go-v2/service/autoscaling/types"
 
-	"github.com/ansiblego/ansible-go-aws/internal/awsfake"
+	"github.com/ansiblego/ansible-go-aws/internal/awstest"
+	"github.com/ansiblego/ansible-go-aws/internal/awstest/asgfake"
 )
 
 var shrink = Args{"allow_shrink": true}
@@ -40,7 +41,7 @@ func TestWhatEndsAnUpgrade(t *testing.T) {
 		"new is sick in one of two":       {action: Retire, old: generation{2, good, both}, new: generation{2, sick, both}, refusal: "0 of 2 nodes serving"},
 		"new is sick, old is drained":     {action: Retire, old: generation{0, good, one}, new: generation{2, sick, one}, refusal: "0 of 2 nodes serving"},
 		"old is sick, new is drained":     {action: Rollback, old: generation{2, sick, one}, new: generation{0, good, one}, refusal: "0 of 2 nodes serving"},
-		"new does not boot":               {action: Retire, old: generation{2, good, nil}, new: generation{2, awsfake.ImageStuck, nil}, refusal: "is Pending"},
+		"new does not boot":               {action: Retire, old: generation{2, good, nil}, new: generation{2, asgfake.ImageStuck, nil}, refusal: "is Pending"},
 		"new is at zero":                  {action: Retire, old: generation{2, good, nil}, new: generation{0, good, nil}, refusal: "desired capacity of 0, and needs 2"},
 		"new is at zero, shrinking":       {action: Retire, old: generation{2, good, nil}, new: generation{0, good, nil}, more: shrink, refusal: "needs 2"},
 		"old is at zero, shrinking":       {action: Rollback, old: generation{0, good, nil}, new: generation{2, good, nil}, more: shrink, refusal: "Scale it up first"},
@@ -58,7 +59,7 @@ func TestWhatEndsAnUpgrade(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			inWorld(t, func(w *world) {
-				w.Balancers[c.idle] = &awsfake.Balancer{NoListener: true}
+				w.Balancers[c.idle] = &asgfake.Balancer{NoListener: true}
 				if c.listed != nil {
 					w.file["web"]["target_group_arns"] = c.listed
 				}
@@ -85,7 +86,7 @@ func TestRetireWaitsForTheNewGeneration(t *testing.T) {
 		w.add("demo.web.1", 3, good, front)
 		time.Sleep(w.Warm)
 		w.add("demo.web.2", 3, good, front)
-		w.Watch = func(*awsfake.Group) {
+		w.Watch = func(*asgfake.Group) {
 			total := int32(0)
 			for _, g := range w.Groups {
 				total += w.Healthy(g)
@@ -96,7 +97,7 @@ func TestRetireWaitsForTheNewGeneration(t *testing.T) {
 		}
 		retire := w.start(w.t.Context(), Retire)
 		time.Sleep(time.Minute)
-		w.Outage(2*time.Minute, awsfake.Unreachable)
+		w.Outage(2*time.Minute, awstest.Unreachable)
 		if result := retire(); result.Get("failed").Bool() {
 			t.Error(result.Get("msg"))
 		}
@@ -187,9 +188,9 @@ func TestNothingDoneIsNotSuccess(t *testing.T) {
 func TestRollbackOfAnUpgradeThatBuiltNothing(t *testing.T) {
 	inWorld(t, func(w *world) {
 		w.add("demo.web.4", 2, good)
-		w.Before = func(call awsfake.Call) error {
+		w.Before = func(call awstest.Call) error {
 			if call.Operation == "CreateAutoScalingGroup" {
-				return awsfake.Refusal("LimitExceeded", "too many groups")
+				return awstest.Refusal("LimitExceeded", "too many groups")
 			}
 			return nil
 		}
@@ -381,7 +382,7 @@ func TestProtectedNodesAboveTheDesiredCapacityCount(t *testing.T) {
 
 func TestAnIdleTargetGroupDoesNotTakeOverAtABadMomentOfTheOldGroup(t *testing.T) {
 	inWorld(t, func(w *world) {
-		w.Balancers[back] = &awsfake.Balancer{NoListener: true}
+		w.Balancers[back] = &asgfake.Balancer{NoListener: true}
 		w.file["web"]["target_group_arns"] = []string{back}
 		w.add("demo.web.1", 1, good, front)
 		w.add("demo.web.2", 1, good, back)

@@ -6,7 +6,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/ansiblego/ansible-go-aws/internal/awsfake"
+	"github.com/ansiblego/ansible-go-aws/internal/awstest"
 )
 
 // upgrading has two generations of web and of worker, all of which serve.
@@ -91,9 +91,9 @@ func TestADeadOwnerIsTakenOverWithin90Seconds(t *testing.T) {
 	upgrading(t, func(w *world) {
 		var firstWrite time.Time
 		cutOff := time.Now().Add(time.Minute)
-		w.Before = func(call awsfake.Call) error {
+		w.Before = func(call awstest.Call) error {
 			if call.Actor == string(Retire) && call.At.After(cutOff) {
-				return awsfake.Unreachable
+				return awstest.Unreachable
 			}
 			if call.Actor == string(Destroy) && call.Writes() && firstWrite.IsZero() {
 				firstWrite = call.At
@@ -145,7 +145,7 @@ func TestAShortOutageDoesNotCostTheRecord(t *testing.T) {
 	upgrading(t, func(w *world) {
 		retire := w.start(w.t.Context(), Retire)
 		time.Sleep(15 * time.Second)
-		w.Outage(20*time.Second, awsfake.Unreachable)
+		w.Outage(20*time.Second, awstest.Unreachable)
 		w.released(retire())
 		w.serves("web.2=2 worker.2=2")
 	})

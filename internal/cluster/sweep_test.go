@@ -8,7 +8,8 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"github.com/ansiblego/ansible-go-aws/internal/awsfake"
+	"github.com/ansiblego/ansible-go-aws/internal/awstest"
+	"github.com/ansiblego/ansible-go-aws/internal/awstest/asgfake"
 )
 
 // disturb runs an action on two node groups, again and again, with something else happening before every third of its calls in turn.
@@ -24,7 +25,7 @@ func disturb(t *testing.T, action Action, meanwhile func(w *world, stop func()),
 			if action != Upgrade {
 				w.ok(Upgrade)
 			}
-			w.Watch = func(*awsfake.Group) {
+			w.Watch = func(*asgfake.Group) {
 				serving := map[string]int32{}
 				for name, g := range w.Groups {
 					nodeGroup, _, _ := parseName("demo", name)
@@ -55,7 +56,7 @@ func TestARunThatIsKilledMidwayCanBeRerun(t *testing.T) {
 		Upgrade: "web.1=3 web.2=3 worker.1=2 worker.2=2", Retire: "web.2=3 worker.2=2", Rollback: "web.1=3 worker.1=2",
 	} {
 		kill := func(w *world, stop func()) {
-			w.Outage(10*time.Minute, awsfake.Unreachable) // so that it cannot clean up
+			w.Outage(10*time.Minute, awstest.Unreachable) // so that it cannot clean up
 			stop()
 		}
 		disturb(t, action, kill, func(w *world) {

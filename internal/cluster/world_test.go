@@ -23,7 +23,8 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/ansiblego/ansible-go-aws/internal/asgx"
-	"github.com/ansiblego/ansible-go-aws/internal/awsfake"
+	"github.com/ansiblego/ansible-go-aws/internal/awstest"
+	"github.com/ansiblego/ansible-go-aws/internal/awstest/asgfake"
 	"github.com/ansiblego/ansible-go-aws/internal/wait"
 	"github.com/ansiblego/ansible-go-aws/pkg/ansiblemod"
 	"github.com/ansiblego/ansible-go-aws/pkg/ansiblemod/ansiblemodtest"
@@ -33,13 +34,13 @@ const (
 	front = "arn:aws:elasticloadbalancing:us-east-1:123456789012:targetgroup/front/0123"
 	back  = "arn:aws:elasticloadbalancing:us-east-1:123456789012:targetgroup/back/0123"
 	good  = "ami-good"
-	sick  = awsfake.ImageSick
+	sick  = asgfake.ImageSick
 )
 
 // world is a fake account and a cluster file. Its node groups name an instance
 // profile, so they have no role; tests/playbooks covers roles, with the real modules.
 type world struct {
-	*awsfake.Cloud
+	*asgfake.Cloud
 	t *testing.T
 	// file holds the settings of each node group.
 	file map[string]Args
@@ -59,7 +60,7 @@ type world struct {
 func inWorld(t *testing.T, test func(w *world)) {
 	t.Helper()
 	synctest.Test(t, func(t *testing.T) {
-		w := &world{Cloud: awsfake.New(), t: t, file: map[string]Args{}, images: []string{good}}
+		w := &world{Cloud: asgfake.New(), t: t, file: map[string]Args{}, images: []string{good}}
 		w.declare("web")
 		test(w)
 	})
@@ -255,7 +256,7 @@ func (w *world) answerLookUps(ctx context.Context, in middleware.InitializeInput
 		}
 		out.Result = &autoscaling.DescribeScalingActivitiesOutput{Activities: activities}
 	case *iam.GetRoleInput:
-		return out, middleware.Metadata{}, awsfake.Refusal("NoSuchEntity", "no such role")
+		return out, middleware.Metadata{}, awstest.Refusal("NoSuchEntity", "no such role")
 	case *iam.ListRolesInput:
 		var roles []iamtypes.Role
 		for _, path := range w.rolePaths {

@@ -12,9 +12,9 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/ec2"
 	ec2types "github.com/aws/aws-sdk-go-v2/service/ec2/types"
 
-	"github.com/ansiblego/ansible-go-aws/internal/awsfake"
+	"github.com/ansiblego/ansible-go-aws/internal/awstest"
+	"github.com/ansiblego/ansible-go-aws/internal/awstest/ec2fake"
 	"github.com/ansiblego/ansible-go-aws/internal/awsx"
-	"github.com/ansiblego/ansible-go-aws/internal/launchconfig/templatefake"
 	"github.com/ansiblego/ansible-go-aws/pkg/ansiblemod"
 )
 
@@ -59,7 +59,7 @@ func FuzzTemplateName(f *testing.F) {
 	})
 }
 
-func addTemplate(t *testing.T, account *templatefake.Account, template string, tags ...ec2types.Tag) {
+func addTemplate(t *testing.T, account *awstest.Account, template string, tags ...ec2types.Tag) {
 	t.Helper()
 	_, err := ec2.NewFromConfig(account.Config()).CreateLaunchTemplate(t.Context(), &ec2.CreateLaunchTemplateInput{
 		LaunchTemplateName: &template, LaunchTemplateData: &ec2types.RequestLaunchTemplateData{},
@@ -87,20 +87,21 @@ func TestResolve(t *testing.T) {
 		"denied without":            {template: true, denied: true, want: "denied"},
 	} {
 		t.Run(id, func(t *testing.T) {
-			account := &templatefake.Account{}
+			account := awstest.New()
+			ec2fake.TemplatesOf(account)
 			if c.template {
 				addTemplate(t, account, TemplateName(name), tagged(name))
 			} else if c.foreign {
 				addTemplate(t, account, TemplateName(name))
 			}
-			account.Hook = func(input any) (any, error) {
+			account.Answer = func(input any) (any, error) {
 				switch _, configurations := input.(*autoscaling.DescribeLaunchConfigurationsInput); {
 				case configurations && c.configuration:
 					return &autoscaling.DescribeLaunchConfigurationsOutput{LaunchConfigurations: make([]astypes.LaunchConfiguration, 1)}, nil
 				case configurations:
 					return &autoscaling.DescribeLaunchConfigurationsOutput{}, nil
 				case c.denied:
-					return nil, awsfake.Refusal("UnauthorizedOperation", "No.")
+					return nil, awstest.Refusal("UnauthorizedOperation", "No.")
 				}
 				return nil, nil
 			}
@@ -122,7 +123,8 @@ func TestResolve(t *testing.T) {
 
 func TestPresent(t *testing.T) {
 	long := strings.Repeat("long ", 50)
-	account := &templatefake.Account{}
+	account := awstest.New()
+	ec2fake.TemplatesOf(account)
 	addTemplate(t, account, TemplateName(long), tagged(long))
 	addTemplate(t, account, TemplateName(long+"copy"), tagged(long))
 	for id, c := range map[string]struct {
@@ -140,33 +142,34 @@ func TestPresent(t *testing.T) {
 		t.Run(id, func(t *testing.T) {
 			spec := &astypes.LaunchTemplateSpecification{LaunchTemplateName: &c.template}
 			groups := []astypes.AutoScalingGroup{{LaunchTemplate: spec, Instances: []astypes.Instance{{LaunchTemplate: spec}, {LaunchConfigurationName: new("real")}}}}
-			account.Calls = 0
+			account.Calls = nil
 			if err := Present(t.Context(), account.Config(), groups); err != nil {
 				t.Fatal(err)
 			}
 			g, i := groups[0], groups[0].Instances[0]
 			if aws.ToString(g.LaunchConfigurationName) != c.wantName || aws.ToString(i.LaunchConfigurationName) != c.wantName ||
 				(g.LaunchTemplate != nil) != c.keepsTemplate || (i.LaunchTemplate != nil) != c.keepsTemplate ||
-				*g.Instances[1].LaunchConfigurationName != "real" || account.Calls != c.calls {
-				t.Errorf("after %d calls: %s", account.Calls, ansiblemod.Marshal(g))
+				*g.Instances[1].LaunchConfigurationName != "real" || len(account.Calls) != c.calls {
+				t.Errorf("after %d calls: %s", len(account.Calls), ansiblemod.Marshal(g))
 			}
 		})
 	}
 }
 
 func TestListReadsEveryPageOrNone(t *testing.T) {
-	account := &templatefake.Account{}
+	account := awstest.New()
+	ec2fake.TemplatesOf(account)
 	for _, name := range strings.Fields("a b c d e f g") {
 		addTemplate(t, account, TemplateName(name), tagged(name))
 	}
 	broken := false
-	account.Hook = func(input any) (any, error) {
+	account.Answer = func(input any) (any, error) {
 		in, templates := input.(*ec2.DescribeLaunchTemplatesInput)
 		if !templates {
 			return &autoscaling.DescribeLaunchConfigurationsOutput{}, nil
 		}
 		if broken && in.NextToken != nil {
-			return nil, awsfake.Refusal("InvalidNextToken", "No.")
+			return nil, awstest.Refusal("InvalidNextToken", "No.")
 		}
 		return nil, nil
 	}

@@ -11,7 +11,8 @@ import (
 	"github.com/aws/smithy-go/middleware"
 	"github.com/tidwall/gjson"
 
-	"github.com/ansiblego/ansible-go-aws/internal/awsfake"
+	"github.com/ansiblego/ansible-go-aws/internal/awstest"
+	"github.com/ansiblego/ansible-go-aws/internal/awstest/asgfake"
 	"github.com/ansiblego/ansible-go-aws/pkg/ansiblemod/ansiblemodtest"
 )
 
@@ -55,7 +56,7 @@ func (w *world) update(in autoscaling.UpdateAutoScalingGroupInput) {
 // killed runs a task whose process dies after a delay, and returns at that moment.
 func (w *world) killed(delay time.Duration, a args) {
 	dies := time.Now().Add(delay)
-	w.Before = func(call awsfake.Call) error {
+	w.Before = func(call awstest.Call) error {
 		if call.Actor == "victim" && !call.At.Before(dies) {
 			return errDead
 		}
@@ -65,11 +66,11 @@ func (w *world) killed(delay time.Duration, a args) {
 	w.Before = nil
 }
 
-var errDead = awsfake.Refusal("Killed", "a dead process makes no calls")
+var errDead = awstest.Refusal("Killed", "a dead process makes no calls")
 
 // neverBelow fails the test if, at any moment, less than this capacity serves.
 func (w *world) neverBelow(floor int32) {
-	w.Watch = func(g *awsfake.Group) {
+	w.Watch = func(g *asgfake.Group) {
 		if serving := w.Healthy(g); serving < floor {
 			w.Watch = nil
 			w.t.Errorf("at %s the serving capacity is %d, below %d", w.Now().Format(time.TimeOnly), serving, floor)
@@ -78,7 +79,7 @@ func (w *world) neverBelow(floor int32) {
 }
 
 // images counts the images of the instances: "ami-new:3 ami-old:1".
-func images(instances []*awsfake.Instance) string {
+func images(instances []*asgfake.Instance) string {
 	counts := map[string]int{}
 	for _, i := range instances {
 		counts[i.Image]++
@@ -104,7 +105,7 @@ func (w *world) launchesImage() string {
 	if spec == nil {
 		return *w.Configurations[*g.LaunchConfigurationName].ImageId
 	}
-	t := w.Templates[slices.IndexFunc(w.Templates, func(t *awsfake.Template) bool { return t.ID == *spec.LaunchTemplateId })]
+	t := w.Templates[slices.IndexFunc(w.Templates, func(t *asgfake.Template) bool { return t.ID == *spec.LaunchTemplateId })]
 	number := map[string]int{"$Latest": len(t.Images), "$Default": t.Default}[*spec.Version]
 	if number == 0 {
 		_, _ = fmt.Sscan(*spec.Version, &number)
@@ -145,7 +146,7 @@ func withTerminationHook(seconds int) args {
 	}}}
 }
 
-func draining(g *awsfake.Group) (n int) {
+func draining(g *asgfake.Group) (n int) {
 	for _, i := range g.Members {
 		if strings.HasPrefix(string(i.LifecycleState), "Terminating") && !strings.HasSuffix(string(i.LifecycleState), "Retained") {
 			n++
@@ -192,7 +193,7 @@ var followsLatest = args{"launch_template": args{"launch_template_name": "node",
 // killedAt runs a task whose process dies at its first call of an operation.
 func (w *world) killedAt(operation string, a args) {
 	dead := false
-	w.Before = func(call awsfake.Call) error {
+	w.Before = func(call awstest.Call) error {
 		if dead = dead || call.Operation == operation; dead {
 			return errDead
 		}

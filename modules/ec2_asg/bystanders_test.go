@@ -6,7 +6,7 @@ import (
 
 	"github.com/aws/aws-sdk-go-v2/service/autoscaling"
 
-	"github.com/ansiblego/ansible-go-aws/internal/awsfake"
+	"github.com/ansiblego/ansible-go-aws/internal/awstest/asgfake"
 	"github.com/ansiblego/ansible-go-aws/pkg/ansiblemod/ansiblemodtest"
 )
 
@@ -15,7 +15,7 @@ import (
 func TestCleanUpTakesSickInstancesThatWereThereBefore(t *testing.T) {
 	for _, desired := range []int32{6, 8} {
 		inWorld(t, func(w *world) {
-			w.AddConfiguration("new", awsfake.ImageSick)
+			w.AddConfiguration("new", asgfake.ImageSick)
 			w.create(4, balanced.With(args{"max_size": 8}))
 			w.ok(args{"launch_config_name": "new"})
 			w.update(autoscaling.UpdateAutoScalingGroupInput{DesiredCapacity: &desired}) // a scaling policy
@@ -28,7 +28,7 @@ func TestCleanUpTakesSickInstancesThatWereThereBefore(t *testing.T) {
 
 func TestHalfServingInstancesDoNotOutvoteGoodOnes(t *testing.T) {
 	inWorld(t, func(w *world) {
-		w.AddConfiguration("new", awsfake.ImageSick)
+		w.AddConfiguration("new", asgfake.ImageSick)
 		w.create(2, args{"target_group_arns": []string{frontEnd, secondGroup}, "max_size": 8})
 		w.ok(args{"launch_config_name": "new", "desired_capacity": 5})
 		w.try(replaceAll)
@@ -48,7 +48,7 @@ func TestOneSickBystanderAndAShrink(t *testing.T) {
 
 func TestInstancesLaunchedJustBeforeMustOutlastThePause(t *testing.T) {
 	inWorld(t, func(w *world) {
-		w.AddConfiguration("new", awsfake.ImageCrashes)
+		w.AddConfiguration("new", asgfake.ImageCrashes)
 		w.create(4, args{"max_size": 8})
 		w.ok(args{"launch_config_name": "new", "desired_capacity": 8})
 		w.try(replaceAll.With(args{"desired_capacity": 4, "replace_batch_pause": 60}))
@@ -58,7 +58,7 @@ func TestInstancesLaunchedJustBeforeMustOutlastThePause(t *testing.T) {
 
 func TestSickInstancesGoThoughAPersonSetTheSourceBack(t *testing.T) {
 	inWorld(t, func(w *world) {
-		w.AddConfiguration("new", awsfake.ImageSick)
+		w.AddConfiguration("new", asgfake.ImageSick)
 		w.create(4, balanced.With(args{"max_size": 9}))
 		defer w.meanwhile(40*time.Second, func() { w.update(autoscaling.UpdateAutoScalingGroupInput{DesiredCapacity: new(int32(8))}) })()
 		defer w.meanwhile(200*time.Second, func() { w.update(autoscaling.UpdateAutoScalingGroupInput{LaunchConfigurationName: new("old")}) })()
@@ -69,8 +69,8 @@ func TestSickInstancesGoThoughAPersonSetTheSourceBack(t *testing.T) {
 
 func TestAnOldInstanceThatFlapsDuringTheCleanUpStays(t *testing.T) {
 	inWorld(t, func(w *world) {
-		w.AddConfiguration("new", awsfake.ImageSick)
-		tg := &awsfake.Balancer{}
+		w.AddConfiguration("new", asgfake.ImageSick)
+		tg := &asgfake.Balancer{}
 		w.Balancers[frontEnd] = tg
 		w.create(4, balanced)
 		defer w.meanwhile(295*time.Second, func() { tg.FailsAll = true })()
@@ -108,8 +108,8 @@ func TestAShrinkThatIsHandedOverKeepsTheGoodReplacement(t *testing.T) {
 
 func TestHalfServingInstancesDoNotOutvoteGoodOnesOnAnySource(t *testing.T) {
 	inWorld(t, func(w *world) {
-		w.AddConfiguration("new", awsfake.ImageSick)
-		w.AddConfiguration("worse", awsfake.ImageStuck)
+		w.AddConfiguration("new", asgfake.ImageSick)
+		w.AddConfiguration("worse", asgfake.ImageStuck)
 		w.create(2, balanced.With(args{"max_size": 10, "target_group_arns": []string{frontEnd, secondGroup}}))
 		w.ok(args{"launch_config_name": "new", "desired_capacity": 5})
 		w.pass(time.Minute)
@@ -119,7 +119,7 @@ func TestHalfServingInstancesDoNotOutvoteGoodOnesOnAnySource(t *testing.T) {
 }
 
 func TestAHeavierReplacementCostsNoServingCapacity(t *testing.T) {
-	for _, image := range []string{"ami-new", awsfake.ImageSick} {
+	for _, image := range []string{"ami-new", asgfake.ImageSick} {
 		inWorld(t, func(w *world) {
 			template := w.AddTemplate("node", "ami-old")
 			weights := args{"m5.large": 1, "m5.2xlarge": 4}
@@ -133,7 +133,7 @@ func TestAHeavierReplacementCostsNoServingCapacity(t *testing.T) {
 
 func TestAScheduledScaleToZeroLeavesNoBadSource(t *testing.T) {
 	inWorld(t, func(w *world) {
-		w.AddConfiguration("new", awsfake.ImageSick)
+		w.AddConfiguration("new", asgfake.ImageSick)
 		w.create(4, balanced)
 		defer w.meanwhile(200*time.Second, func() {
 			w.update(autoscaling.UpdateAutoScalingGroupInput{MinSize: new(int32(0)), DesiredCapacity: new(int32(0))})
@@ -145,7 +145,7 @@ func TestAScheduledScaleToZeroLeavesNoBadSource(t *testing.T) {
 
 func TestAScheduledScaleInKeepsAGoodInstance(t *testing.T) {
 	inWorld(t, func(w *world) {
-		w.AddConfiguration("new", awsfake.ImageSick)
+		w.AddConfiguration("new", asgfake.ImageSick)
 		w.create(4, balanced)
 		defer w.meanwhile(200*time.Second, func() {
 			w.update(autoscaling.UpdateAutoScalingGroupInput{MinSize: new(int32(1)), DesiredCapacity: new(int32(2))})
@@ -157,11 +157,11 @@ func TestAScheduledScaleInKeepsAGoodInstance(t *testing.T) {
 
 func TestAShrinkDuringAFlapOfTheBalancerKeepsTheGoodInstances(t *testing.T) {
 	inWorld(t, func(w *world) {
-		w.AddConfiguration("new", awsfake.ImageSick)
+		w.AddConfiguration("new", asgfake.ImageSick)
 		w.create(4, balanced.With(args{"max_size": 10}))
 		w.ok(args{"launch_config_name": "new", "desired_capacity": 8})
 		w.pass(time.Minute)
-		w.Balancers[frontEnd] = &awsfake.Balancer{FailsAll: true}
+		w.Balancers[frontEnd] = &asgfake.Balancer{FailsAll: true}
 		defer w.meanwhile(5*time.Second, func() { delete(w.Balancers, frontEnd) })()
 		w.try(replaceAll.With(args{"desired_capacity": 4}))
 		w.equal("images", w.images(), "ami-old:4")
@@ -175,7 +175,7 @@ func TestAHeavyInstanceThatTheCleanUpLaunchesCostsNoServingCapacity(t *testing.T
 		weights := args{"m5.large": 1, "m5.2xlarge": 4}
 		g := w.create(4, node.With(balanced).With(weighted("m5.large,m5.2xlarge", weights)).With(args{"vpc_zone_identifier": "subnet-a"}))
 		w.ok(weighted("m5.2xlarge,m5.large", weights))
-		template.Images = append(template.Images, awsfake.ImageSick)
+		template.Images = append(template.Images, asgfake.ImageSick)
 		w.neverBelow(3)
 		defer w.meanwhile(time.Minute, func() {
 			_, _ = w.TerminateInstanceInAutoScalingGroup(&autoscaling.TerminateInstanceInAutoScalingGroupInput{

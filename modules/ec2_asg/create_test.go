@@ -7,7 +7,7 @@ import (
 
 	"github.com/aws/aws-sdk-go-v2/service/autoscaling"
 
-	"github.com/ansiblego/ansible-go-aws/internal/awsfake"
+	"github.com/ansiblego/ansible-go-aws/internal/awstest"
 	"github.com/ansiblego/ansible-go-aws/pkg/ansiblemod/ansiblemodtest"
 )
 
@@ -46,7 +46,7 @@ func TestTwoRunsCreateAGroupThatIsBeingDeleted(t *testing.T) {
 
 func TestSubnetsDecideTheZones(t *testing.T) {
 	inWorld(t, func(w *world) {
-		w.Before = func(call awsfake.Call) error {
+		w.Before = func(call awstest.Call) error {
 			switch in := call.Input.(type) {
 			case *autoscaling.CreateAutoScalingGroupInput:
 				w.equal("zones at creation", in.AvailabilityZones, []string{})
@@ -68,7 +68,7 @@ func TestPlacementGroupChanges(t *testing.T) {
 		w.create(0, args{"placement_group": "near"})
 		w.unchanged(args{"placement_group": ""})
 		var sent string
-		w.Before = func(call awsfake.Call) error {
+		w.Before = func(call awstest.Call) error {
 			if in, ok := call.Input.(*autoscaling.UpdateAutoScalingGroupInput); ok {
 				sent = *in.PlacementGroup
 			}

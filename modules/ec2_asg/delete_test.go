@@ -6,7 +6,8 @@ import (
 
 	"github.com/aws/aws-sdk-go-v2/service/autoscaling/types"
 
-	"github.com/ansiblego/ansible-go-aws/internal/awsfake"
+	"github.com/ansiblego/ansible-go-aws/internal/awstest"
+	"github.com/ansiblego/ansible-go-aws/internal/awstest/asgfake"
 )
 
 var deletion = args{"state": "absent"}
@@ -62,14 +63,14 @@ func TestDeletingDoesNotWaitForRetainedInstances(t *testing.T) {
 	})
 }
 
-func retainedInstance() *awsfake.Instance {
-	return &awsfake.Instance{Instance: types.Instance{
+func retainedInstance() *asgfake.Instance {
+	return &asgfake.Instance{Instance: types.Instance{
 		InstanceId: new("i-retained"), AvailabilityZone: new("us-east-1a"), HealthStatus: new("Unhealthy"), LifecycleState: types.LifecycleStateTerminatingRetained,
 	}}
 }
 
 func TestDeletingRidesOutAnOutage(t *testing.T) {
-	throttled := awsfake.Refusal("Throttling", "Rate exceeded")
+	throttled := awstest.Refusal("Throttling", "Rate exceeded")
 	for _, from := range []time.Duration{5 * time.Second, 32 * time.Second} { // while it drains, and while it vanishes
 		inWorld(t, func(w *world) {
 			w.create(2, nil)

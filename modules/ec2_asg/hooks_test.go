@@ -4,7 +4,7 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/ansiblego/ansible-go-aws/internal/awsfake"
+	"github.com/ansiblego/ansible-go-aws/internal/awstest"
 )
 
 const hookRole = "arn:aws:iam::123456789012:role/publish"
@@ -18,8 +18,8 @@ func hooks(list ...args) args { return args{"lifecycle_hooks": append([]args{}, 
 
 // written returns the operations that have written so far, in order.
 func (w *world) written() []string {
-	writes := slices.DeleteFunc(slices.Clone(w.Calls), func(call awsfake.Call) bool { return !call.Writes() })
-	return collect(writes, func(call awsfake.Call) string { return call.Operation })
+	writes := slices.DeleteFunc(slices.Clone(w.Calls), func(call awstest.Call) bool { return !call.Writes() })
+	return collect(writes, func(call awstest.Call) string { return call.Operation })
 }
 
 func TestHooksComeBeforeLaunchesAndTerminations(t *testing.T) {

@@ -10,7 +10,7 @@ import (
 
 	"github.com/aws/aws-sdk-go-v2/service/autoscaling"
 
-	"github.com/ansiblego/ansible-go-aws/internal/awsfake"
+	"github.com/ansiblego/ansible-go-aws/internal/awstest/asgfake"
 	"github.com/ansiblego/ansible-go-aws/pkg/ansiblemod/ansiblemodtest"
 )
 
@@ -94,7 +94,7 @@ func TestReplicasThatLag(t *testing.T) {
 			dice := rand.New(rand.NewPCG(seed, 1))
 			sick := seed%2 == 1
 			if sick {
-				w.AddConfiguration("new", awsfake.ImageSick)
+				w.AddConfiguration("new", asgfake.ImageSick)
 			}
 			w.Seed, w.Drain = seed, time.Duration(dice.IntN(2))*30*time.Second
 			w.create(4, balanced)

@@ -7,7 +7,8 @@ import (
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/autoscaling"
 
-	"github.com/ansiblego/ansible-go-aws/internal/awsfake"
+	"github.com/ansiblego/ansible-go-aws/internal/awstest"
+	"github.com/ansiblego/ansible-go-aws/internal/awstest/asgfake"
 	"github.com/ansiblego/ansible-go-aws/pkg/ansiblemod/ansiblemodtest"
 )
 
@@ -91,9 +92,9 @@ func TestOwnerThatLostItsRecordWritesNothing(t *testing.T) {
 		w.neverBelow(4)
 		// The first run cannot reach AWS for a while, so the second takes it for dead.
 		cutOff := time.Now().Add(30 * time.Second)
-		w.Before = func(call awsfake.Call) error {
+		w.Before = func(call awstest.Call) error {
 			if call.Actor == "" && call.At.After(cutOff) && call.At.Before(cutOff.Add(2*time.Minute)) {
-				return awsfake.Unreachable
+				return awstest.Unreachable
 			}
 			if call.Actor == "" && call.At.After(cutOff) && call.Writes() {
 				w.t.Errorf("the first run called %s", call.Operation)
@@ -132,7 +133,7 @@ func TestRecordFromAnotherGroupMeansNothing(t *testing.T) {
 
 func TestARunningInstanceRefreshSpreadsNoBadImage(t *testing.T) {
 	inWorld(t, func(w *world) {
-		w.AddConfiguration("new", awsfake.ImageSick)
+		w.AddConfiguration("new", asgfake.ImageSick)
 		w.create(6, balanced.With(args{"default_instance_warmup": 30}))
 		_, err := w.StartInstanceRefresh(&autoscaling.StartInstanceRefreshInput{AutoScalingGroupName: new("web")})
 		w.equal("the refresh's error", err, nil)
@@ -144,7 +145,7 @@ func TestARunningInstanceRefreshSpreadsNoBadImage(t *testing.T) {
 func TestAScaleOutJustBeforeTheRecordIsKept(t *testing.T) {
 	inWorld(t, func(w *world) {
 		w.create(4, balanced.With(args{"max_size": 10}))
-		w.After = func(call awsfake.Call) error {
+		w.After = func(call awstest.Call) error {
 			if call.Operation == "DescribeTargetHealth" { // while the task plans
 				w.After = nil
 				w.update(autoscaling.UpdateAutoScalingGroupInput{DesiredCapacity: new(int32(8))})
@@ -205,7 +206,7 @@ func TestASourceSetJustBeforeTheRecordIsKept(t *testing.T) {
 		w.AddConfiguration("third", "ami-third")
 		w.create(2, balanced)
 		w.ok(args{"launch_config_name": "new"})
-		w.After = func(call awsfake.Call) error {
+		w.After = func(call awstest.Call) error {
 			if call.Operation == "DescribeTargetHealth" {
 				w.After = nil
 				w.update(autoscaling.UpdateAutoScalingGroupInput{LaunchConfigurationName: new("third")})

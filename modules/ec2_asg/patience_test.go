@@ -8,7 +8,8 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/autoscaling"
 	"github.com/aws/aws-sdk-go-v2/service/autoscaling/types"
 
-	"github.com/ansiblego/ansible-go-aws/internal/awsfake"
+	"github.com/ansiblego/ansible-go-aws/internal/awstest"
+	"github.com/ansiblego/ansible-go-aws/internal/awstest/asgfake"
 )
 
 // One batch drains at a time, zones end balanced, and passing trouble is waited out.
@@ -28,7 +29,7 @@ func TestOneBatchDrainsAtATime(t *testing.T) {
 				g := w.create(5, balanced)
 				slow(w)
 				most := 0
-				w.Watch = func(*awsfake.Group) { most = max(most, draining(g)) }
+				w.Watch = func(*asgfake.Group) { most = max(most, draining(g)) }
 				w.equal("warnings", w.ok(replaceAll).Get("warnings"), "")
 				w.equal("most draining at once", most, 1)
 				w.equal("instances", images(g.Members), "ami-new:5")
@@ -40,7 +41,7 @@ func TestOneBatchDrainsAtATime(t *testing.T) {
 func TestALaunchMayWaitForTheQuotaThatADrainingInstanceHolds(t *testing.T) {
 	inWorld(t, func(w *world) {
 		w.create(2, withTerminationHook(900))
-		w.FailLaunch = func(g *awsfake.Group, _ string) (types.ScalingActivityStatusCode, string) {
+		w.FailLaunch = func(g *asgfake.Group, _ string) (types.ScalingActivityStatusCode, string) {
 			if len(g.Members) < 3 {
 				return "", ""
 			}
@@ -85,7 +86,7 @@ func TestZonesEndAsBalancedAsTheyBegan(t *testing.T) {
 func TestAZoneThatCannotLaunchOnlyWarns(t *testing.T) {
 	inWorld(t, func(w *world) {
 		g := w.create(2, nil)
-		w.FailLaunch = func(_ *awsfake.Group, zone string) (types.ScalingActivityStatusCode, string) {
+		w.FailLaunch = func(_ *asgfake.Group, zone string) (types.ScalingActivityStatusCode, string) {
 			if zone == "us-east-1a" {
 				return "", ""
 			}
@@ -99,15 +100,15 @@ func TestAZoneThatCannotLaunchOnlyWarns(t *testing.T) {
 
 func TestOutagesAreWaitedOut(t *testing.T) {
 	for name, trouble := range map[string]error{
-		"unreachable": awsfake.Unreachable,
-		"throttled":   awsfake.Refusal("Throttling", "Rate exceeded"),
-		"expired":     awsfake.Refusal("ExpiredToken", "The security token included in the request is expired"),
+		"unreachable": awstest.Unreachable,
+		"throttled":   awstest.Refusal("Throttling", "Rate exceeded"),
+		"expired":     awstest.Refusal("ExpiredToken", "The security token included in the request is expired"),
 	} {
 		for _, length := range []time.Duration{5 * time.Second, 3 * time.Minute} {
 			t.Run(name, func(t *testing.T) {
 				for _, task := range []args{replaceAll, {"desired_capacity": 4}, {"target_group_arns": numbered(targetGroup, 1, 2)}} {
 					inWorld(t, func(w *world) {
-						w.Balancers[numbered(targetGroup, 1, 2)[0]] = &awsfake.Balancer{AttachDelay: time.Minute}
+						w.Balancers[numbered(targetGroup, 1, 2)[0]] = &asgfake.Balancer{AttachDelay: time.Minute}
 						w.create(2, balanced)
 						defer w.meanwhile(30*time.Second, func() { w.Outage(length, trouble) })()
 						w.ok(task)
@@ -121,7 +122,7 @@ func TestOutagesAreWaitedOut(t *testing.T) {
 func TestAFirstLaunchThatHealsIsWaitedOut(t *testing.T) {
 	failFor := func(w *world, d time.Duration) {
 		heals := time.Now().Add(d)
-		w.FailLaunch = func(*awsfake.Group, string) (types.ScalingActivityStatusCode, string) {
+		w.FailLaunch = func(*asgfake.Group, string) (types.ScalingActivityStatusCode, string) {
 			if w.Now().Before(heals) {
 				return "Failed", "Authentication Failure. Launching EC2 instance failed."
 			}
@@ -190,7 +191,7 @@ func TestInstancesThatFailWhileTheZonesAreEvenedOutFailTheTask(t *testing.T) {
 			w.Seed = seed
 			g := w.create(2, balanced)
 			// The image fails once the last old instance has gone and a spare launch has begun.
-			w.Before = func(awsfake.Call) error {
+			w.Before = func(awstest.Call) error {
 				for _, i := range g.Members {
 					i.Sick = i.Sick || i.Image == "ami-new" && g.Launched > 4
 				}
@@ -205,7 +206,7 @@ func TestInstancesThatFailWhileTheZonesAreEvenedOutFailTheTask(t *testing.T) {
 func TestNewSubnetsAndABadImageCostNoGoodInstance(t *testing.T) {
 	inWorld(t, func(w *world) {
 		w.RebalanceDelay = 30 * time.Second
-		w.AddConfiguration("new", awsfake.ImageSick)
+		w.AddConfiguration("new", asgfake.ImageSick)
 		w.create(6, balanced)
 		w.neverBelow(6)
 		w.try(replaceAll.With(args{"vpc_zone_identifier": "subnet-a,subnet-b,subnet-c"}))
@@ -216,10 +217,10 @@ func TestAnOutageDoesNotUseUpTheBatchsTime(t *testing.T) {
 	inWorld(t, func(w *world) {
 		w.Boot = 3 * time.Minute
 		w.create(2, balanced)
-		w.Before = func(call awsfake.Call) error {
+		w.Before = func(call awstest.Call) error {
 			if in, ok := call.Input.(*autoscaling.UpdateAutoScalingGroupInput); ok && in.DesiredCapacity != nil {
 				w.Before = nil
-				w.Outage(130*time.Second, awsfake.Unreachable)
+				w.Outage(130*time.Second, awstest.Unreachable)
 			}
 			return nil
 		}
@@ -264,7 +265,7 @@ func TestWeightedZonesEndSoThatAWSRebalancesNothing(t *testing.T) {
 func TestAnInstanceThatLeavesAsItIsProtectedDoesNotFailTheRollout(t *testing.T) {
 	inWorld(t, func(w *world) {
 		g := w.create(3, nil)
-		w.Before = func(call awsfake.Call) error {
+		w.Before = func(call awstest.Call) error {
 			if call.Operation == "SetInstanceProtection" {
 				w.Before = nil
 				_, _ = w.TerminateInstanceInAutoScalingGroup(&autoscaling.TerminateInstanceInAutoScalingGroupInput{

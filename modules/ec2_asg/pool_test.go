@@ -8,14 +8,15 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/autoscaling"
 	"github.com/aws/aws-sdk-go-v2/service/autoscaling/types"
 
-	"github.com/ansiblego/ansible-go-aws/internal/awsfake"
+	"github.com/ansiblego/ansible-go-aws/internal/awstest"
+	"github.com/ansiblego/ansible-go-aws/internal/awstest/asgfake"
 )
 
 // A warm pool neither supplies nor keeps an outdated or a bad instance.
 
 func TestGivingUpWithTheOldSourceLeavesNoBadInstanceInTheWarmPool(t *testing.T) {
 	inWorld(t, func(w *world) {
-		w.AddConfiguration("new", awsfake.ImageSick)
+		w.AddConfiguration("new", asgfake.ImageSick)
 		g := w.create(4, balanced)
 		w.ok(args{"launch_config_name": "new", "warm_pool": args{"min_size": 1}})
 		w.pass(5 * time.Minute)
@@ -28,17 +29,17 @@ func TestGivingUpWithTheOldSourceLeavesNoBadInstanceInTheWarmPool(t *testing.T) 
 
 func TestBadInstancesLeaveTheWarmPoolThoughItsReadFailsForAWhile(t *testing.T) {
 	inWorld(t, func(w *world) {
-		w.AddConfiguration("new", awsfake.ImageSick)
+		w.AddConfiguration("new", asgfake.ImageSick)
 		g := w.create(4, balanced)
 		w.ok(args{"launch_config_name": "new", "warm_pool": args{"min_size": 2}})
 		w.pass(5 * time.Minute)
 		var until time.Time
-		w.Before = func(call awsfake.Call) error {
+		w.Before = func(call awstest.Call) error {
 			if until.IsZero() && *g.LaunchConfigurationName == "old" {
 				until = call.At.Add(3 * time.Minute)
 			}
 			if call.Operation == "DescribeWarmPool" && call.At.Before(until) {
-				return awsfake.Refusal("Throttling", "Rate exceeded")
+				return awstest.Refusal("Throttling", "Rate exceeded")
 			}
 			return nil
 		}
@@ -100,7 +101,7 @@ func TestAnOutdatedWarmPoolIsReplacedEvenIfTheGroupIsCurrent(t *testing.T) {
 func TestAFailedRolloutLeavesNoBadInstanceInTheWarmPool(t *testing.T) {
 	for _, filledFromBad := range []bool{false, true} {
 		inWorld(t, func(w *world) {
-			w.AddConfiguration("new", awsfake.ImageSick)
+			w.AddConfiguration("new", asgfake.ImageSick)
 			g := w.create(2, balanced)
 			if filledFromBad {
 				w.ok(args{"launch_config_name": "new"})

@@ -18,7 +18,8 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/ansiblego/ansible-go-aws/internal/asgx"
-	"github.com/ansiblego/ansible-go-aws/internal/awsfake"
+	"github.com/ansiblego/ansible-go-aws/internal/awstest"
+	"github.com/ansiblego/ansible-go-aws/internal/awstest/asgfake"
 	"github.com/ansiblego/ansible-go-aws/pkg/ansiblemod/ansiblemodtest"
 )
 
@@ -78,12 +79,12 @@ func draw(seed uint64, largest int) scenario {
 		s.ReadLag = 1500 * time.Millisecond
 	}
 	if oneIn(3) {
-		bad := []string{awsfake.ImageStuck, awsfake.ImageFlaky, awsfake.ImageMissing, awsfake.ImageScarce}
+		bad := []string{asgfake.ImageStuck, asgfake.ImageFlaky, asgfake.ImageMissing, asgfake.ImageScarce}
 		if s.Balancers > 0 {
-			bad = append(bad, awsfake.ImageSick, awsfake.ImageSick, awsfake.ImageSick)
+			bad = append(bad, asgfake.ImageSick, asgfake.ImageSick, asgfake.ImageSick)
 		}
 		if s.Warmup > 0 {
-			bad = append(bad, awsfake.ImageCrashes)
+			bad = append(bad, asgfake.ImageCrashes)
 		}
 		s.Image = bad[r.IntN(len(bad))]
 	}
@@ -100,7 +101,7 @@ func draw(seed uint64, largest int) scenario {
 			s.Sick = r.IntN(s.Size)
 		}
 	case 3:
-		if s.Image == awsfake.ImageSick && !s.ELB || s.Image == "ami-new" {
+		if s.Image == asgfake.ImageSick && !s.ELB || s.Image == "ami-new" {
 			s.Earlier, s.NoCheck, s.Pool, s.FullSize = 1+r.IntN(s.Size), false, false, false
 		}
 	default:
@@ -250,7 +251,7 @@ func (t *trial) act() (wait func()) {
 			})
 		})
 	case outage:
-		return during(func() { t.Outage(time.Duration(t.Amount+4)*15*time.Second, awsfake.Unreachable) })
+		return during(func() { t.Outage(time.Duration(t.Amount+4)*15*time.Second, awstest.Unreachable) })
 	case everydayTask, resizingTask:
 		sizes := args{"min_size": t.start.Min, "max_size": t.start.Max}
 		if t.Actor == resizingTask {
@@ -271,7 +272,7 @@ func (t *trial) act() (wait func()) {
 // shrinks reports whether anyone has asked for fewer instances than the group had.
 func (t *trial) shrinks() bool { return t.final.Desired < t.start.Desired || t.scaled && t.Amount < 0 }
 
-func (t *trial) checkPromises(g *awsfake.Group) {
+func (t *trial) checkPromises(g *asgfake.Group) {
 	complain := func(format string, args ...any) {
 		t.Watch = nil
 		t.t.Errorf(t.Now().Format("15:04:05.0: ")+format, args...)
@@ -312,14 +313,14 @@ func (t *trial) run(kind faultKind) gjson.Result {
 	defer cancel(nil)
 	t.Do(func() {
 		t.calls, t.running = 0, true
-		t.Before = func(call awsfake.Call) error {
+		t.Before = func(call awstest.Call) error {
 			if call.Actor != "" {
 				return nil
 			}
 			t.calls++
 			switch hit := t.calls == t.call; {
 			case hit && kind == refusal:
-				return awsfake.Refusal("OptInRequired", "injected")
+				return awstest.Refusal("OptInRequired", "injected")
 			case hit && (kind == signal || kind == signalThenKill):
 				cancel(errors.New("terminated signal received"))
 			case kind == kill && t.calls >= t.call, kind == signalThenKill && t.calls >= t.call+t.later:
@@ -327,7 +328,7 @@ func (t *trial) run(kind faultKind) gjson.Result {
 			}
 			return nil
 		}
-		t.After = func(call awsfake.Call) error {
+		t.After = func(call awstest.Call) error {
 			if call.Operation == "DeleteTags" {
 				t.running = false
 			}
@@ -383,10 +384,10 @@ func (t *trial) checkOutcome(result gjson.Result) {
 		if len(without(t.initial, t.ids())) < len(t.initial) {
 			t.equal("what the group launches after a failure", t.launchesImage(), "ami-old")
 		}
-		if t.Image != awsfake.ImageFlaky && (t.final.Desired >= t.start.Desired || t.Earlier > 0 && t.kind == noFault) {
+		if t.Image != asgfake.ImageFlaky && (t.final.Desired >= t.start.Desired || t.Earlier > 0 && t.kind == noFault) {
 			t.equal("images after a failure", images(slices.Concat(g.Counted(), g.Warm)), fmt.Sprint("ami-old:", len(g.Counted())+len(g.Warm)))
 		}
-	case !t.good() && t.Image != awsfake.ImageFlaky && t.final.Desired > 0:
+	case !t.good() && t.Image != asgfake.ImageFlaky && t.final.Desired > 0:
 		t.t.Errorf("succeeded with %s", t.Image)
 	default:
 		t.equal("candidates left", len(t.candidates)-len(without(t.candidates, t.ids())), 0)
@@ -498,14 +499,14 @@ func TestRolloutSurvivesAFaultAtEveryCall(t *testing.T) {
 // distinctCalls numbers every call of a clean run, but for the middle of a long
 // stretch of polls and heartbeats, where one fault is like the next.
 func distinctCalls(t *testing.T, s scenario) (numbers []int) {
-	var calls []awsfake.Call
+	var calls []awstest.Call
 	inWorld(t, func(w *world) {
 		trial := &trial{world: w, scenario: s}
 		trial.setUp()
 		trial.run(noFault)
 		calls = w.Calls
 	})
-	changes := func(call awsfake.Call) bool { return call.Writes() && call.Operation != "CreateOrUpdateTags" }
+	changes := func(call awstest.Call) bool { return call.Writes() && call.Operation != "CreateOrUpdateTags" }
 	for n := range calls {
 		nearby := calls[max(n-4, 0):min(n+5, len(calls))]
 		if n%23 == 0 || n < 10 || n > len(calls)-6 || slices.ContainsFunc(nearby, changes) {

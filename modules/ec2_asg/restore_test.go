@@ -10,7 +10,8 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/autoscaling"
 
 	"github.com/ansiblego/ansible-go-aws/internal/asgx"
-	"github.com/ansiblego/ansible-go-aws/internal/awsfake"
+	"github.com/ansiblego/ansible-go-aws/internal/awstest"
+	"github.com/ansiblego/ansible-go-aws/internal/awstest/asgfake"
 	"github.com/ansiblego/ansible-go-aws/pkg/ansiblemod/ansiblemodtest"
 )
 
@@ -19,7 +20,7 @@ import (
 func TestScalingAfterAFailedRolloutKeepsGoodInstances(t *testing.T) {
 	for _, setEarlier := range []bool{false, true} {
 		inWorld(t, func(w *world) {
-			w.AddConfiguration("new", awsfake.ImageStuck)
+			w.AddConfiguration("new", asgfake.ImageStuck)
 			w.create(4, args{"max_size": 8})
 			if setEarlier {
 				w.ok(args{"launch_config_name": "new"})
@@ -42,7 +43,7 @@ func TestAFloatingVersionIsPinnedAndTheTemplateLeftAlone(t *testing.T) {
 				template := w.AddTemplate("node", "ami-old")
 				follow := args{"launch_template": args{"launch_template_name": "node", "version": version}}
 				g := w.create(2, follow.With(balanced).With(policy))
-				template.Images, template.Default = append(template.Images, awsfake.ImageSick), 2
+				template.Images, template.Default = append(template.Images, asgfake.ImageSick), 2
 				w.says(w.fails(args{"replace_all_instances": true}, `version 1 of launch template "node"`), "follows "+version+" again only")
 				w.equal("launches", w.launchesImage(), "ami-old")
 				w.equal("default version", template.Default, 2)
@@ -57,7 +58,7 @@ func TestThePreviousInstanceTypesComeBack(t *testing.T) {
 		template := w.AddTemplate("node", "ami-old")
 		node := args{"launch_template": args{"launch_template_name": "node"}}
 		w.create(2, node.With(args{"mixed_instances_policy": args{"instance_types": "m5.large"}}))
-		template.Images = append(template.Images, awsfake.ImageStuck)
+		template.Images = append(template.Images, asgfake.ImageStuck)
 		w.fails(node.With(args{"mixed_instances_policy": args{"instance_types": "m7g.large"}, "replace_all_instances": true}), "gone back")
 		w.equal("types", w.ok(nil).Get("mixed_instances_policy"), `["m5.large"]`)
 	})
@@ -65,7 +66,7 @@ func TestThePreviousInstanceTypesComeBack(t *testing.T) {
 
 func TestTheGroupGoesBackToWhatMostGoodInstancesRun(t *testing.T) {
 	inWorld(t, func(w *world) {
-		for name, image := range map[string]string{"most": "ami-most", "sick": awsfake.ImageSick, "new": awsfake.ImageStuck} {
+		for name, image := range map[string]string{"most": "ami-most", "sick": asgfake.ImageSick, "new": asgfake.ImageStuck} {
 			w.AddConfiguration(name, image)
 		}
 		w.create(1, balanced.With(args{"max_size": 9}))
@@ -78,7 +79,7 @@ func TestTheGroupGoesBackToWhatMostGoodInstancesRun(t *testing.T) {
 
 func TestADeletedOldSourceIsReported(t *testing.T) {
 	inWorld(t, func(w *world) {
-		w.AddConfiguration("new", awsfake.ImageStuck)
+		w.AddConfiguration("new", asgfake.ImageStuck)
 		w.create(2, nil)
 		defer w.meanwhile(time.Minute, func() {
 			_, _ = w.DeleteLaunchConfiguration(&autoscaling.DeleteLaunchConfigurationInput{LaunchConfigurationName: new("old")})
@@ -145,12 +146,12 @@ func TestOutdatedInstancesThatJoinGetTheirOwnTimeout(t *testing.T) {
 func TestTheSourceIsUndoneThoughAReadKeepsFailing(t *testing.T) {
 	t.Run("balancer", func(t *testing.T) {
 		inWorld(t, func(w *world) {
-			w.AddConfiguration("new", awsfake.ImageSick)
+			w.AddConfiguration("new", asgfake.ImageSick)
 			w.create(4, balanced)
 			began := time.Now()
-			w.Before = func(call awsfake.Call) error {
+			w.Before = func(call awstest.Call) error {
 				if call.Operation == "DescribeTargetHealth" && call.At.Sub(began) > 90*time.Second {
-					return awsfake.Unreachable
+					return awstest.Unreachable
 				}
 				return nil
 			}
@@ -160,7 +161,7 @@ func TestTheSourceIsUndoneThoughAReadKeepsFailing(t *testing.T) {
 	})
 	t.Run("deleted template", func(t *testing.T) {
 		inWorld(t, func(w *world) {
-			w.AddTemplate("node", awsfake.ImageSick)
+			w.AddTemplate("node", asgfake.ImageSick)
 			g := w.create(4, balanced)
 			defer w.meanwhile(90*time.Second, func() { w.Templates = nil })()
 			result := w.fails(args{"launch_template": args{"launch_template_name": "node", "version": "$Latest"}, "replace_all_instances": true}, "stopped")
@@ -187,7 +188,7 @@ func TestReplacementsThatComeUpOutdatedEndTheRollout(t *testing.T) {
 		g := w.create(3, args{"launch_template": args{"launch_template_name": "node", "version": "$Latest"}})
 		template.Images = append(template.Images, "ami-new")
 		first := g.Members[0].LaunchTemplate
-		w.Before = func(awsfake.Call) error {
+		w.Before = func(awstest.Call) error {
 			for _, i := range g.Members {
 				i.LaunchTemplate = first
 			}
@@ -207,9 +208,9 @@ func TestAFailedTemplateReadInTheCleanUpCondemnsNoInstance(t *testing.T) {
 		template.Images = append(template.Images, "ami-new")
 		w.ok(args{"warm_pool": args{"min_size": 3}})
 		w.pass(5 * time.Minute)
-		w.Before = func(call awsfake.Call) error {
+		w.Before = func(call awstest.Call) error {
 			if call.Operation == "DescribeLaunchTemplates" && !strings.Contains(w.images(), "old") && *g.MinSize == 1 {
-				return awsfake.Unreachable
+				return awstest.Unreachable
 			}
 			return nil
 		}
@@ -226,7 +227,7 @@ func TestAnOverrideTemplateGoesBack(t *testing.T) {
 		g.MixedInstancesPolicy.LaunchTemplate.Overrides[0].LaunchTemplateSpecification = &asgx.Template{LaunchTemplateId: &arm.ID, LaunchTemplateName: &arm.Name, Version: new("$Latest")}
 		w.ok(args{"desired_capacity": 4})
 		w.pass(time.Minute)
-		arm.Images = append(arm.Images, awsfake.ImageSick)
+		arm.Images = append(arm.Images, asgfake.ImageSick)
 		w.neverBelow(4)
 		w.try(followsLatest.With(args{"replace_all_instances": true}))
 		w.ok(args{"desired_capacity": 6})

@@ -11,7 +11,8 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/autoscaling/types"
 
 	"github.com/ansiblego/ansible-go-aws/internal/asgx"
-	"github.com/ansiblego/ansible-go-aws/internal/awsfake"
+	"github.com/ansiblego/ansible-go-aws/internal/awstest"
+	"github.com/ansiblego/ansible-go-aws/internal/awstest/asgfake"
 	"github.com/ansiblego/ansible-go-aws/internal/launchconfig"
 	"github.com/ansiblego/ansible-go-aws/pkg/ansiblemod/ansiblemodtest"
 )
@@ -38,7 +39,7 @@ func TestWaitingIsPromptAndSparing(t *testing.T) {
 
 func TestFailureSaysWhatWasDoneAndAwaited(t *testing.T) {
 	inWorld(t, func(w *world) {
-		w.AddConfiguration("new", awsfake.ImageSick)
+		w.AddConfiguration("new", asgfake.ImageSick)
 		w.create(2, args{"health_check_type": "ELB", "target_group_arns": numbered(targetGroup, 0, 2)})
 		result := w.fails(replaceAll, "stopped after 0 of 2: timed out after 5m0s: new instances are not healthy")
 		for _, want := range []string{
@@ -54,8 +55,8 @@ func TestFailureSaysWhatWasDoneAndAwaited(t *testing.T) {
 func TestOnlyALastingLaunchFailureEndsTheWait(t *testing.T) {
 	inWorld(t, func(w *world) {
 		w.create(2, nil)
-		w.AddConfiguration("missing", awsfake.ImageMissing)
-		w.AddConfiguration("scarce", awsfake.ImageScarce)
+		w.AddConfiguration("missing", asgfake.ImageMissing)
+		w.AddConfiguration("scarce", asgfake.ImageScarce)
 		start := time.Now()
 		w.fails(replaceAll.With(args{"launch_config_name": "missing"}), "AWS cannot launch an instance: The image id '[ami-missing]' does not exist")
 		w.equal("ended early", time.Since(start) < 10*time.Second, true)
@@ -68,7 +69,7 @@ func TestOnlyALastingLaunchFailureEndsTheWait(t *testing.T) {
 
 func TestPauseGivesNewInstancesTimeToFail(t *testing.T) {
 	inWorld(t, func(w *world) {
-		w.AddConfiguration("new", awsfake.ImageCrashes)
+		w.AddConfiguration("new", asgfake.ImageCrashes)
 		w.create(2, nil)
 		before := w.ids()
 		w.fails(replaceAll.With(args{"replace_batch_pause": 30, "wait_timeout": 100}), "is Unhealthy")
@@ -118,7 +119,7 @@ func TestRolloutWorksUnderThePythonModulesPolicy(t *testing.T) {
 	inWorld(t, func(w *world) {
 		w.create(3, nil)
 		w.deny("DescribeScalingActivities", "SetInstanceProtection", "DescribeLaunchTemplates")
-		w.AddConfiguration("bad", awsfake.ImageStuck)
+		w.AddConfiguration("bad", asgfake.ImageStuck)
 		before := w.ids()
 		w.fails(replaceAll.With(args{"launch_config_name": "bad"}), "back at min 1, desired 3, max 5")
 		w.equal("instances", w.ids(), before)
@@ -128,12 +129,12 @@ func TestRolloutWorksUnderThePythonModulesPolicy(t *testing.T) {
 
 func TestCleanUpGoesOnWhenProtectionKeepsFailing(t *testing.T) {
 	inWorld(t, func(w *world) {
-		w.AddConfiguration("new", awsfake.ImageStuck)
+		w.AddConfiguration("new", asgfake.ImageStuck)
 		w.create(3, nil)
 		before := w.ids()
-		w.Before = func(call awsfake.Call) error {
+		w.Before = func(call awstest.Call) error {
 			if call.Operation == "SetInstanceProtection" {
-				return awsfake.Refusal("LimitExceeded", "no")
+				return awstest.Refusal("LimitExceeded", "no")
 			}
 			return nil
 		}
@@ -165,7 +166,7 @@ func TestWeightedAndStandbyInstances(t *testing.T) {
 		w.ok(args{"desired_capacity": 12, "max_size": 12})
 		g.Members[0].LifecycleState, g.DesiredCapacity = types.LifecycleStateStandby, aws.Int32(8)
 		template.Images = append(template.Images, "ami-new")
-		w.After = func(awsfake.Call) error {
+		w.After = func(awstest.Call) error {
 			w.equal("enough capacity", w.Healthy(g) >= 8, true)
 			return nil
 		}

@@ -6,7 +6,7 @@ import (
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 
-	"github.com/ansiblego/ansible-go-aws/internal/awsfake"
+	"github.com/ansiblego/ansible-go-aws/internal/awstest/asgfake"
 )
 
 // A replacement counts only when it is on the wanted source and serves.
@@ -14,7 +14,7 @@ import (
 func TestImageThatFailsTheBalancerCostsNothingUnderTheEC2Check(t *testing.T) {
 	for _, attached := range []args{balanced, {"load_balancers": "front"}} {
 		inWorld(t, func(w *world) {
-			w.AddConfiguration("new", awsfake.ImageSick)
+			w.AddConfiguration("new", asgfake.ImageSick)
 			w.create(4, attached)
 			before := w.ids()
 			w.neverBelow(4)
@@ -26,13 +26,13 @@ func TestImageThatFailsTheBalancerCostsNothingUnderTheEC2Check(t *testing.T) {
 
 func TestBalancersThatAreNoObstacle(t *testing.T) {
 	for name, c := range map[string]struct {
-		balancer awsfake.Balancer
+		balancer asgfake.Balancer
 		check    string
 	}{
-		"no listener":                {awsfake.Balancer{NoListener: true}, "ELB"},
-		"no health checks":           {awsfake.Balancer{NoHealthChecks: true}, "ELB"},
-		"old ones were not healthy":  {awsfake.Balancer{FailsAll: true}, "EC2"},
-		"no listener, and EC2 check": {awsfake.Balancer{NoListener: true}, "EC2"},
+		"no listener":                {asgfake.Balancer{NoListener: true}, "ELB"},
+		"no health checks":           {asgfake.Balancer{NoHealthChecks: true}, "ELB"},
+		"old ones were not healthy":  {asgfake.Balancer{FailsAll: true}, "EC2"},
+		"no listener, and EC2 check": {asgfake.Balancer{NoListener: true}, "EC2"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			inWorld(t, func(w *world) {
@@ -47,7 +47,7 @@ func TestBalancersThatAreNoObstacle(t *testing.T) {
 
 func TestAnUnusedInstanceDoesNotServe(t *testing.T) {
 	inWorld(t, func(w *world) {
-		w.Balancers[frontEnd] = &awsfake.Balancer{DisabledZones: []string{"us-east-1b"}}
+		w.Balancers[frontEnd] = &asgfake.Balancer{DisabledZones: []string{"us-east-1b"}}
 		w.create(1, balanced.With(args{"vpc_zone_identifier": "subnet-a"}))
 		w.neverBelow(1)
 		w.fails(replaceAll.With(args{"vpc_zone_identifier": "subnet-a,subnet-b"}), "is unused (Target.NotInUse)")
@@ -57,8 +57,8 @@ func TestAnUnusedInstanceDoesNotServe(t *testing.T) {
 
 func TestABalancerThatAttachesSlowlyIsWaitedFor(t *testing.T) {
 	inWorld(t, func(w *world) {
-		w.AddConfiguration("new", awsfake.ImageSick)
-		w.Balancers[frontEnd] = &awsfake.Balancer{AttachDelay: 2 * time.Minute}
+		w.AddConfiguration("new", asgfake.ImageSick)
+		w.Balancers[frontEnd] = &asgfake.Balancer{AttachDelay: 2 * time.Minute}
 		w.create(2, nil)
 		w.fails(replaceAll.With(balanced), "stopped after 0 of 2")
 	})
@@ -78,7 +78,7 @@ func TestABalancerThatMayNotBeReadStopsTheTaskBeforeAnyChange(t *testing.T) {
 
 func TestInstanceWarmupIsTheDefaultPause(t *testing.T) {
 	inWorld(t, func(w *world) {
-		w.AddConfiguration("new", awsfake.ImageCrashes)
+		w.AddConfiguration("new", asgfake.ImageCrashes)
 		w.create(2, args{"default_instance_warmup": 30})
 		w.neverBelow(2)
 		w.fails(replaceAll, "stopped after 0 of 2")
@@ -92,7 +92,7 @@ func TestInstanceWarmupIsTheDefaultPause(t *testing.T) {
 
 func TestAnImageThatCrashesCannotPassBatchAfterBatch(t *testing.T) {
 	inWorld(t, func(w *world) {
-		w.AddConfiguration("new", awsfake.ImageCrashes)
+		w.AddConfiguration("new", asgfake.ImageCrashes)
 		w.create(6, nil)
 		w.fails(replaceAll, "stopped after 1 of 6")
 		w.pass(15 * time.Minute)
@@ -112,7 +112,7 @@ func TestGroupThatHidesItsWeights(t *testing.T) {
 func TestADeletedTargetGroupUnderTheEC2Check(t *testing.T) {
 	inWorld(t, func(w *world) {
 		w.create(2, args{"target_group_arns": []string{frontEnd, secondGroup}})
-		w.Balancers[secondGroup] = &awsfake.Balancer{Deleted: true}
+		w.Balancers[secondGroup] = &asgfake.Balancer{Deleted: true}
 		w.equal("failed", w.try(replaceAll).Get("failed").Bool(), false)
 	})
 }

@@ -7,7 +7,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/ansiblego/ansible-go-aws/internal/awsfake"
+	"github.com/ansiblego/ansible-go-aws/internal/awstest"
+	"github.com/ansiblego/ansible-go-aws/internal/awstest/asgfake"
 	"github.com/ansiblego/ansible-go-aws/pkg/ansiblemod/ansiblemodtest"
 )
 
@@ -17,9 +18,9 @@ func TestSwapWaitsForTheNewBalancer(t *testing.T) {
 	next := fmt.Sprintf(targetGroup, 1)
 	swap := args{"target_group_arns": next}
 	inWorld(t, func(w *world) {
-		w.Balancers[next] = &awsfake.Balancer{AttachDelay: 90 * time.Second}
+		w.Balancers[next] = &asgfake.Balancer{AttachDelay: 90 * time.Second}
 		g := w.create(2, args{"load_balancers": "front"})
-		w.Watch = func(*awsfake.Group) {
+		w.Watch = func(*asgfake.Group) {
 			for _, i := range g.Members {
 				if !w.ServesIn("front", g, i) && !w.ServesIn(next, g, i) {
 					w.t.Errorf("%s serves nowhere", i.ID())
@@ -28,7 +29,7 @@ func TestSwapWaitsForTheNewBalancer(t *testing.T) {
 		}
 		w.converges(swap.With(args{"load_balancers": []string{}}))
 	})
-	for want, broken := range map[string]awsfake.Balancer{
+	for want, broken := range map[string]asgfake.Balancer{
 		"is unhealthy (Target.FailedHealthChecks) in target group tg-1": {FailsAll: true},
 		"no listener sends traffic to target group tg-1":                {NoListener: true},
 		"is unused (Target.NotInUse) in target group tg-1":              {DisabledZones: []string{"us-east-1b"}},
@@ -45,7 +46,7 @@ func TestSwapWaitsForTheNewBalancer(t *testing.T) {
 		})
 	}
 	inWorld(t, func(w *world) {
-		w.Balancers[next] = &awsfake.Balancer{FailsAll: true}
+		w.Balancers[next] = &asgfake.Balancer{FailsAll: true}
 		w.create(0, balanced)
 		w.converges(swap)
 	})
@@ -61,7 +62,7 @@ func TestSwapAndRolloutInOneTask(t *testing.T) {
 		w.equal("attached", g.TargetGroupARNs, []string{next})
 	})
 	inWorld(t, func(w *world) {
-		w.Balancers[next] = &awsfake.Balancer{FailsAll: true}
+		w.Balancers[next] = &asgfake.Balancer{FailsAll: true}
 		w.create(2, balanced)
 		w.neverBelow(2)
 		w.fails(task, "stopped after 0 of 2")
@@ -71,8 +72,8 @@ func TestSwapAndRolloutInOneTask(t *testing.T) {
 func TestRolloutWithASwapToATargetGroupWithNoListener(t *testing.T) {
 	for _, check := range []string{"EC2", "ELB"} {
 		inWorld(t, func(w *world) {
-			w.AddConfiguration("new", awsfake.ImageSick)
-			w.Balancers[secondGroup] = &awsfake.Balancer{NoListener: true}
+			w.AddConfiguration("new", asgfake.ImageSick)
+			w.Balancers[secondGroup] = &asgfake.Balancer{NoListener: true}
 			g := w.create(4, balanced.With(args{"health_check_type": check}))
 			result := w.try(replaceAll.With(args{"target_group_arns": secondGroup}))
 			w.equal("failed", result.Get("failed").Bool(), true)
@@ -84,7 +85,7 @@ func TestRolloutWithASwapToATargetGroupWithNoListener(t *testing.T) {
 
 func TestRerunOfASwapToATargetGroupWithNoListener(t *testing.T) {
 	inWorld(t, func(w *world) {
-		w.Balancers[secondGroup] = &awsfake.Balancer{NoListener: true}
+		w.Balancers[secondGroup] = &asgfake.Balancer{NoListener: true}
 		g := w.create(4, args{"target_group_arns": []string{frontEnd, thirdGroup}})
 		swap := args{"target_group_arns": []string{secondGroup, thirdGroup}}
 		w.fails(swap, "no listener")
@@ -94,7 +95,7 @@ func TestRerunOfASwapToATargetGroupWithNoListener(t *testing.T) {
 }
 
 func TestEverydayTaskDuringARolloutWithASwap(t *testing.T) {
-	for _, image := range []string{awsfake.ImageSick, "ami-new"} {
+	for _, image := range []string{asgfake.ImageSick, "ami-new"} {
 		inWorld(t, func(w *world) {
 			w.AddConfiguration("new", image)
 			g := w.create(4, balanced)
@@ -118,8 +119,8 @@ func TestTheOnlyBalancerIsDetachedMeanwhile(t *testing.T) {
 
 func TestASwapOutlastsAFlapOfTheOldBalancer(t *testing.T) {
 	inWorld(t, func(w *world) {
-		old := &awsfake.Balancer{}
-		w.Balancers[frontEnd], w.Balancers[secondGroup] = old, &awsfake.Balancer{FailsAll: true}
+		old := &asgfake.Balancer{}
+		w.Balancers[frontEnd], w.Balancers[secondGroup] = old, &asgfake.Balancer{FailsAll: true}
 		g := w.create(2, balanced)
 		defer w.meanwhile(time.Minute, func() { old.FailsAll = true })()
 		defer w.meanwhile(70*time.Second, func() { old.FailsAll = false })()
@@ -135,10 +136,10 @@ func TestAShortOutageAtEachCallOfARolloutWithASwap(t *testing.T) {
 			w.create(2, balanced)
 			reached = false
 			var operation string
-			w.Before = func(call awsfake.Call) error {
+			w.Before = func(call awstest.Call) error {
 				if w.Count("UpdateAutoScalingGroup") > 0 && len(w.Calls) >= at {
 					w.Before, reached, operation = nil, true, call.Operation
-					w.Outage(5*time.Second, awsfake.Unreachable)
+					w.Outage(5*time.Second, awstest.Unreachable)
 				}
 				return nil
 			}
@@ -151,8 +152,8 @@ func TestAShortOutageAtEachCallOfARolloutWithASwap(t *testing.T) {
 func TestASwapOutlastsAFlapAtItsFirstLook(t *testing.T) {
 	inWorld(t, func(w *world) {
 		w.create(4, balanced)
-		w.Balancers[secondGroup] = &awsfake.Balancer{FailsAll: true}
-		w.Balancers[frontEnd] = &awsfake.Balancer{FailsAll: true}
+		w.Balancers[secondGroup] = &asgfake.Balancer{FailsAll: true}
+		w.Balancers[frontEnd] = &asgfake.Balancer{FailsAll: true}
 		defer w.meanwhile(5*time.Second, func() { delete(w.Balancers, frontEnd) })()
 		w.equal("failed", w.try(args{"target_group_arns": secondGroup}).Get("failed").Bool(), true)
 	})
@@ -161,7 +162,7 @@ func TestASwapOutlastsAFlapAtItsFirstLook(t *testing.T) {
 func TestASwapWaitsForAnOldBalancerThatIsStillChecking(t *testing.T) {
 	inWorld(t, func(w *world) {
 		w.Warm = 30 * time.Second
-		w.Balancers[secondGroup] = &awsfake.Balancer{NoListener: true}
+		w.Balancers[secondGroup] = &asgfake.Balancer{NoListener: true}
 		w.ok(balanced.With(args{"launch_config_name": "old", "min_size": 4, "max_size": 4, "vpc_zone_identifier": "subnet-a"}))
 		w.equal("failed", w.try(args{"target_group_arns": secondGroup}).Get("failed").Bool(), true)
 	})
@@ -171,8 +172,8 @@ func TestAShrinkWithAFailingSwapKeepsWhatServesInTheOldBalancer(t *testing.T) {
 	inWorld(t, func(w *world) {
 		g := w.create(6, balanced)
 		g.Members[4].Sick, g.Members[5].Sick = true, true
-		w.Balancers[secondGroup] = &awsfake.Balancer{FailsAll: true}
-		w.Balancers[frontEnd] = &awsfake.Balancer{}
+		w.Balancers[secondGroup] = &asgfake.Balancer{FailsAll: true}
+		w.Balancers[frontEnd] = &asgfake.Balancer{}
 		w.try(args{"replace_all_instances": true, "lc_check": false, "target_group_arns": secondGroup, "desired_capacity": 4})
 		w.ok(args{"target_group_arns": frontEnd, "wait_for_instances": false})
 		w.pass(10 * time.Minute)

@@ -5,7 +5,7 @@ import (
 	"time"
 
 	"github.com/ansiblego/ansible-go-aws/internal/asgx"
-	"github.com/ansiblego/ansible-go-aws/internal/awsfake"
+	"github.com/ansiblego/ansible-go-aws/internal/awstest"
 )
 
 func manyTags(prefix string, count int, propagate bool) args {
@@ -25,7 +25,7 @@ func TestTagsGoInBatches(t *testing.T) {
 		{26, []string{"CreateAutoScalingGroup", "CreateOrUpdateTags", "UpdateAutoScalingGroup"}},
 	} {
 		inWorld(t, func(w *world) {
-			w.After = func(awsfake.Call) error {
+			w.After = func(awstest.Call) error {
 				if g := w.group(); g != nil && *g.DesiredCapacity > 0 {
 					propagated := 0
 					for _, t := range g.Tags {
@@ -51,7 +51,7 @@ func TestTagsGoInBatches(t *testing.T) {
 
 func TestAGroupThatStartsEmptyIsAwaitedDespiteALaggingRead(t *testing.T) {
 	inWorld(t, func(w *world) {
-		w.Before = func(call awsfake.Call) error {
+		w.Before = func(call awstest.Call) error {
 			if call.Operation == "UpdateAutoScalingGroup" {
 				w.ReadLag = 3 * time.Second
 			}

@@ -11,14 +11,15 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/autoscaling"
 	"github.com/aws/aws-sdk-go-v2/service/autoscaling/types"
 
-	"github.com/ansiblego/ansible-go-aws/internal/awsfake"
+	"github.com/ansiblego/ansible-go-aws/internal/awstest"
+	"github.com/ansiblego/ansible-go-aws/internal/awstest/asgfake"
 )
 
 // A killed rollout is finished, or given up, by the next run.
 
 func TestGivingUpAfterTwoKillsUndoesTheFirstBadSource(t *testing.T) {
 	inWorld(t, func(w *world) {
-		w.AddConfiguration("new", awsfake.ImageSick)
+		w.AddConfiguration("new", asgfake.ImageSick)
 		w.AddConfiguration("mended", "ami-new")
 		w.create(4, balanced)
 		w.killed(100*time.Second, replaceAll)
@@ -30,13 +31,13 @@ func TestGivingUpAfterTwoKillsUndoesTheFirstBadSource(t *testing.T) {
 
 func TestATakeoverThatStopsEarlyUndoesTheDeadRunsSource(t *testing.T) {
 	inWorld(t, func(w *world) {
-		w.AddConfiguration("new", awsfake.ImageSick)
+		w.AddConfiguration("new", asgfake.ImageSick)
 		w.AddConfiguration("mended", "ami-new")
 		w.create(4, balanced)
 		w.killed(100*time.Second, replaceAll)
-		w.Before = func(call awsfake.Call) error {
+		w.Before = func(call awstest.Call) error {
 			if in, ok := call.Input.(*autoscaling.UpdateAutoScalingGroupInput); ok && in.LaunchConfigurationName != nil && *in.LaunchConfigurationName == "mended" {
-				return awsfake.Refusal("ValidationError", "You must use a valid fully-formed launch configuration")
+				return awstest.Refusal("ValidationError", "You must use a valid fully-formed launch configuration")
 			}
 			return nil
 		}
@@ -50,7 +51,7 @@ func TestATakeoverWarnsOfProtectionThatMayNotBeItsOwn(t *testing.T) {
 		g := w.create(4, balanced)
 		task := replaceAll.With(args{"vpc_zone_identifier": "subnet-a,subnet-b,subnet-c"})
 		w.killed(100*time.Second, task)
-		busy := g.Counted()[slices.IndexFunc(g.Counted(), func(i *awsfake.Instance) bool { return i.Image == "ami-new" })]
+		busy := g.Counted()[slices.IndexFunc(g.Counted(), func(i *asgfake.Instance) bool { return i.Image == "ami-new" })]
 		busy.ProtectedFromScaleIn = new(true)
 		w.says(w.ok(task), "Removing the scale-in protection of "+busy.ID())
 	})
@@ -60,7 +61,7 @@ func TestAnEverydayTaskGivesUpAKilledRolloutOfTheLatestVersion(t *testing.T) {
 	inWorld(t, func(w *world) {
 		template := w.AddTemplate("node", "ami-old")
 		w.create(4, balanced.With(followsLatest))
-		template.Images = append(template.Images, awsfake.ImageSick)
+		template.Images = append(template.Images, asgfake.ImageSick)
 		w.killed(200*time.Second, followsLatest.With(args{"replace_all_instances": true}))
 		result := w.try(followsLatest.With(args{"desired_capacity": 4}))
 		if w.launchesImage() != "ami-old" && !result.Get("warnings").Exists() {
@@ -77,7 +78,7 @@ func TestDeadRolloutIsTakenOverWithin90Seconds(t *testing.T) {
 		w.Calls = nil
 		start := time.Now()
 		w.ok(replaceAll)
-		first := w.Calls[slices.IndexFunc(w.Calls, awsfake.Call.Writes)]
+		first := w.Calls[slices.IndexFunc(w.Calls, awstest.Call.Writes)]
 		w.equal("took over in time", first.At.Sub(start) < 90*time.Second, true)
 		w.equal("launches", g.Launched, 8)
 		w.equal("sizes", w.sizeText(), "2/4/6")
@@ -86,7 +87,7 @@ func TestDeadRolloutIsTakenOverWithin90Seconds(t *testing.T) {
 
 func TestGivingUpADeadRollout(t *testing.T) {
 	inWorld(t, func(w *world) {
-		w.AddConfiguration("new", awsfake.ImageSick)
+		w.AddConfiguration("new", asgfake.ImageSick)
 		g := w.create(2, balanced)
 		w.addPool(false)
 		before := w.ids()
@@ -107,7 +108,7 @@ const (
 )
 
 // interrupted leaves a group as a rollout does that is killed in its first batch.
-func (w *world) interrupted(image string, record func(*awsfake.Group) string) (old []string) {
+func (w *world) interrupted(image string, record func(*asgfake.Group) string) (old []string) {
 	w.AddConfiguration("new", image)
 	g := w.create(2, nil)
 	old = w.ids()
@@ -117,14 +118,14 @@ func (w *world) interrupted(image string, record func(*awsfake.Group) string) (o
 }
 
 func TestStoredRecords(t *testing.T) {
-	for waits, record := range map[time.Duration]func(*awsfake.Group) string{
-		0: func(*awsfake.Group) string { return storedV1 },
-		time.Minute: func(g *awsfake.Group) string {
+	for waits, record := range map[time.Duration]func(*asgfake.Group) string{
+		0: func(*asgfake.Group) string { return storedV1 },
+		time.Minute: func(g *asgfake.Group) string {
 			return fmt.Sprintf(storedV2, fmt.Sprintf("%x", sha256.Sum256([]byte(*g.AutoScalingGroupARN)))[:8])
 		},
 	} {
 		inWorld(t, func(w *world) {
-			old := w.interrupted(awsfake.ImageStuck, record)
+			old := w.interrupted(asgfake.ImageStuck, record)
 			w.says(w.unchanged(args{"tags": []args{}, "purge_tags": true, "wait_for_instances": false}), "running or was killed")
 
 			start := time.Now()
@@ -143,17 +144,17 @@ func TestStoredRecords(t *testing.T) {
 		})
 	}
 	inWorld(t, func(w *world) {
-		w.interrupted("ami-new", func(*awsfake.Group) string { return "v3 something" })
+		w.interrupted("ami-new", func(*asgfake.Group) string { return "v3 something" })
 		w.fails(replaceAll, "which this release cannot read")
 	})
 }
 
 func TestABadSourceIsUndoneAfterATakeoverNearTheEnd(t *testing.T) {
 	inWorld(t, func(w *world) {
-		w.AddConfiguration("bad", awsfake.ImageSick)
+		w.AddConfiguration("bad", asgfake.ImageSick)
 		w.create(2, balanced)
 		terminations := 0
-		w.Before = func(call awsfake.Call) error {
+		w.Before = func(call awstest.Call) error {
 			if terminations == 2 {
 				return errDead
 			}
@@ -172,8 +173,8 @@ func TestABadSourceIsUndoneAfterATakeoverNearTheEnd(t *testing.T) {
 
 func TestATakeoverRemembersWhichBalancersCount(t *testing.T) {
 	inWorld(t, func(w *world) {
-		w.AddConfiguration("new", awsfake.ImageSick)
-		tg := &awsfake.Balancer{}
+		w.AddConfiguration("new", asgfake.ImageSick)
+		tg := &asgfake.Balancer{}
 		w.Balancers[frontEnd] = tg
 		w.create(2, balanced)
 		w.killed(90*time.Second, replaceAll.With(args{"replace_batch_size": 2}))
@@ -186,7 +187,7 @@ func TestATakeoverRemembersWhichBalancersCount(t *testing.T) {
 
 func TestAnEverydayTaskThatNamesTheSourceAfterAKill(t *testing.T) {
 	inWorld(t, func(w *world) {
-		w.AddConfiguration("new", awsfake.ImageSick)
+		w.AddConfiguration("new", asgfake.ImageSick)
 		w.create(4, balanced.With(args{"max_size": 9}))
 		w.killed(90*time.Second, replaceAll.With(args{"desired_capacity": 8}))
 		w.try(args{"launch_config_name": "old", "min_size": 2, "max_size": 9})

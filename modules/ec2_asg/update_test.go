@@ -10,7 +10,7 @@ import (
 	smithyhttp "github.com/aws/smithy-go/transport/http"
 
 	"github.com/ansiblego/ansible-go-aws/internal/asgx"
-	"github.com/ansiblego/ansible-go-aws/internal/awsfake"
+	"github.com/ansiblego/ansible-go-aws/internal/awstest"
 	"github.com/ansiblego/ansible-go-aws/pkg/ansiblemod"
 )
 
@@ -231,7 +231,7 @@ func TestDelete(t *testing.T) {
 func TestEveryWriteSurvivesALostReply(t *testing.T) {
 	inWorld(t, func(w *world) {
 		lost := map[string]bool{}
-		w.After = func(call awsfake.Call) error {
+		w.After = func(call awstest.Call) error {
 			if lost[call.Operation] = !lost[call.Operation]; call.Writes() && lost[call.Operation] {
 				return &smithyhttp.RequestSendError{Err: io.ErrUnexpectedEOF}
 			}

@@ -8,7 +8,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/autoscaling/types"
 	smithyhttp "github.com/aws/smithy-go/transport/http"
 
-	"github.com/ansiblego/ansible-go-aws/internal/awsfake"
+	"github.com/ansiblego/ansible-go-aws/internal/awstest"
 )
 
 func pool(settings args) args { return args{"warm_pool": settings} }
@@ -47,7 +47,7 @@ func TestHookAndPoolWritesSurviveALostReply(t *testing.T) {
 		w.HookTime = time.Minute
 		w.create(1, nil)
 		lost := map[string]bool{}
-		w.After = func(call awsfake.Call) error {
+		w.After = func(call awstest.Call) error {
 			lost[call.Operation] = !lost[call.Operation]
 			if call.Writes() && lost[call.Operation] {
 				return &smithyhttp.RequestSendError{Err: io.ErrUnexpectedEOF}

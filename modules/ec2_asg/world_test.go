@@ -13,7 +13,8 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/ansiblego/ansible-go-aws/internal/asgx"
-	"github.com/ansiblego/ansible-go-aws/internal/awsfake"
+	"github.com/ansiblego/ansible-go-aws/internal/awstest"
+	"github.com/ansiblego/ansible-go-aws/internal/awstest/asgfake"
 	"github.com/ansiblego/ansible-go-aws/pkg/ansiblemod/ansiblemodtest"
 )
 
@@ -26,7 +27,7 @@ type args = ansiblemodtest.Args
 
 // world is a fake account with the launch configurations "old" and "new", and the module aimed at it.
 type world struct {
-	*awsfake.Cloud
+	*asgfake.Cloud
 	t      *testing.T
 	Module ansiblemodtest.Module
 }
@@ -35,7 +36,7 @@ type world struct {
 func inWorld(t *testing.T, test func(w *world)) {
 	t.Helper()
 	synctest.Test(t, func(t *testing.T) {
-		cloud := awsfake.New()
+		cloud := asgfake.New()
 		cloud.AddConfiguration("old", "ami-old")
 		cloud.AddConfiguration("new", "ami-new")
 		test(&world{cloud, t, moduleFor(cloud, "")})
@@ -43,7 +44,7 @@ func inWorld(t *testing.T, test func(w *world)) {
 }
 
 // moduleFor aims the module at the fake, where its calls carry the actor's name.
-func moduleFor(cloud *awsfake.Cloud, actor string) ansiblemodtest.Module {
+func moduleFor(cloud *asgfake.Cloud, actor string) ansiblemodtest.Module {
 	m, cfg := Module, cloud.ConfigFor(actor)
 	m.Plan = func(ctx context.Context, p params) (*plan, error) { return planGroup(ctx, cfg, p) }
 	return m
@@ -51,10 +52,10 @@ func moduleFor(cloud *awsfake.Cloud, actor string) ansiblemodtest.Module {
 
 func web(more args) args { return args{"name": "web"}.With(more) }
 
-func (w *world) group() *awsfake.Group { return w.Groups["web"] }
+func (w *world) group() *asgfake.Group { return w.Groups["web"] }
 
 // create makes the group "web", lets it become healthy, and forgets the calls.
-func (w *world) create(size int, more args) *awsfake.Group {
+func (w *world) create(size int, more args) *asgfake.Group {
 	w.t.Helper()
 	all := web(args{"min_size": size / 2, "desired_capacity": size, "max_size": size + 2, "vpc_zone_identifier": "subnet-a,subnet-b"}).With(more)
 	if all["launch_template"] == nil && all["launch_config_name"] == nil {
@@ -108,7 +109,7 @@ func (w *world) sizes() asgx.Sizes {
 }
 
 func (w *world) ids() []string {
-	return set(collect(w.group().Counted(), (*awsfake.Instance).ID))
+	return set(collect(w.group().Counted(), (*asgfake.Instance).ID))
 }
 
 func (w *world) protected() (ids []string) {
@@ -123,7 +124,7 @@ func (w *world) protected() (ids []string) {
 // after runs do once, before the first call that comes later than the delay.
 func (w *world) after(delay time.Duration, do func()) {
 	due := time.Now().Add(delay)
-	w.Before = func(call awsfake.Call) error {
+	w.Before = func(call awstest.Call) error {
 		if call.At.After(due) {
 			w.Before = nil
 			do()
@@ -133,9 +134,9 @@ func (w *world) after(delay time.Duration, do func()) {
 }
 
 func (w *world) deny(operations ...string) {
-	w.Before = func(call awsfake.Call) error {
+	w.Before = func(call awstest.Call) error {
 		if slices.Contains(operations, call.Operation) {
-			return awsfake.Refusal("AccessDenied", "not authorized")
+			return awstest.Refusal("AccessDenied", "not authorized")
 		}
 		return nil
 	}

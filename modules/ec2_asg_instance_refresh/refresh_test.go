@@ -16,7 +16,8 @@ import (
 	smithyhttp "github.com/aws/smithy-go/transport/http"
 	"github.com/tidwall/gjson"
 
-	"github.com/ansiblego/ansible-go-aws/internal/awsfake"
+	"github.com/ansiblego/ansible-go-aws/internal/awstest"
+	"github.com/ansiblego/ansible-go-aws/internal/awstest/asgfake"
 	test "github.com/ansiblego/ansible-go-aws/pkg/ansiblemod/ansiblemodtest"
 )
 
@@ -31,17 +32,17 @@ var (
 
 // world has a group of four on version 1 of a template whose version n has the image ami-n.
 type world struct {
-	*awsfake.Cloud
+	*asgfake.Cloud
 	t        *testing.T
 	Module   test.Module
-	group    *awsfake.Group
-	template *awsfake.Template
+	group    *asgfake.Group
+	template *asgfake.Template
 }
 
 func inWorld(t *testing.T, do func(w *world)) {
 	t.Helper()
 	synctest.Test(t, func(t *testing.T) {
-		w := &world{Cloud: awsfake.New(), t: t}
+		w := &world{Cloud: asgfake.New(), t: t}
 		w.template = w.AddTemplate("node", "ami-1", "ami-2", "ami-3")
 		_, err := w.CreateAutoScalingGroup(&autoscaling.CreateAutoScalingGroupInput{
 			AutoScalingGroupName: new("web"), LaunchTemplate: version("1"), MinSize: aws.Int32(4), MaxSize: aws.Int32(6), VPCZoneIdentifier: new("subnet-a"),
@@ -114,7 +115,7 @@ func (w *world) expect(result gjson.Result, want string) {
 func (w *world) runs(want string) {
 	w.t.Helper()
 	images := map[string]int{}
-	for _, list := range [][]*awsfake.Instance{w.group.Members, w.group.Warm} {
+	for _, list := range [][]*asgfake.Instance{w.group.Members, w.group.Warm} {
 		for _, i := range list {
 			if !strings.Contains(string(i.LifecycleState), "Terminating") {
 				images[i.Image]++
@@ -125,9 +126,9 @@ func (w *world) runs(want string) {
 }
 
 func (w *world) deny(operation string) {
-	w.Before = func(call awsfake.Call) error {
+	w.Before = func(call awstest.Call) error {
 		if call.Operation == operation {
-			return awsfake.Refusal("AccessDenied", "not authorized")
+			return awstest.Refusal("AccessDenied", "not authorized")
 		}
 		return nil
 	}
@@ -264,7 +265,7 @@ func TestRefreshTowardsAnotherConfigurationIsNotJoined(t *testing.T) {
 func TestFailureGivesTheReason(t *testing.T) {
 	for status, rollsBack := range map[string]bool{"Failed": false, "RollbackSuccessful": true} {
 		inWorld(t, func(w *world) {
-			w.template.Images[1] = awsfake.ImageStuck
+			w.template.Images[1] = asgfake.ImageStuck
 			task := waiting.With(toVersion(2)).With(args{"wait_timeout": 7200}).With(preferring(args{"auto_rollback": rollsBack}))
 			w.expect(w.fails(task, "is "+status+": Instances failed to pass health checks"), `[true,"`+status+`"]`)
 			w.equal("version", *w.group.LaunchTemplate.Version, "1")
@@ -329,7 +330,7 @@ func TestCancel(t *testing.T) {
 
 func TestLostReplyStartsOneRefresh(t *testing.T) {
 	inWorld(t, func(w *world) {
-		w.After = func(call awsfake.Call) error {
+		w.After = func(call awstest.Call) error {
 			if call.Writes() {
 				return &smithyhttp.RequestSendError{Err: io.ErrUnexpectedEOF}
 			}
@@ -341,11 +342,11 @@ func TestLostReplyStartsOneRefresh(t *testing.T) {
 }
 
 func TestOutageAfterTheStartIsWaitedOut(t *testing.T) {
-	for _, trouble := range []error{awsfake.Unreachable, awsfake.Refusal("Throttling", "Rate exceeded")} {
+	for _, trouble := range []error{awstest.Unreachable, awstest.Refusal("Throttling", "Rate exceeded")} {
 		for _, operation := range []string{"StartInstanceRefresh", "DescribeInstanceRefreshes", "DescribeAutoScalingGroups"} {
 			inWorld(t, func(w *world) {
 				w.setVersion("$Latest")
-				w.After = func(call awsfake.Call) error {
+				w.After = func(call awstest.Call) error {
 					if call.Operation == operation && w.Writes() > 0 {
 						w.Outage(10*time.Minute, trouble)
 						w.After = nil

@@ -10,7 +10,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/ec2"
 	"github.com/aws/aws-sdk-go-v2/service/ec2/types"
 
-	"github.com/ansiblego/ansible-go-aws/internal/awsfake"
+	"github.com/ansiblego/ansible-go-aws/internal/awstest"
 	"github.com/ansiblego/ansible-go-aws/pkg/ansiblemod/ansiblemodtest"
 )
 
@@ -35,9 +35,9 @@ func (a *account) addGroup(place string, version *string) {
 }
 
 func (a *account) denyGroups() {
-	a.Hook = func(input any) (any, error) {
+	a.Answer = func(input any) (any, error) {
 		if _, ok := input.(*autoscaling.DescribeAutoScalingGroupsInput); ok {
-			return nil, awsfake.Refusal("AccessDenied", "No.")
+			return nil, awstest.Refusal("AccessDenied", "No.")
 		}
 		return nil, nil
 	}
@@ -126,7 +126,7 @@ func TestAFollowerIsNotGivenWhatItCannotLaunch(t *testing.T) {
 func TestAVersionThatEC2FindsInvalidDoesNotStay(t *testing.T) {
 	inAccount(t, func(a *account) {
 		a.addVersions(1)
-		a.Hook = func(input any) (any, error) {
+		a.Answer = func(input any) (any, error) {
 			if _, ok := input.(*ec2.CreateLaunchTemplateVersionInput); !ok {
 				return nil, nil
 			}
@@ -158,4 +158,25 @@ func TestTwoRunsCreateTheSameTemplate(t *testing.T) {
 		a.equal(a.unchanged(task), "latest_version", "1")
 		time.Sleep(time.Minute)
 	})
+}
+
+// listedGroups is an Auto Scaling service that lists just what a test has set, three groups to a page.
+type listedGroups struct {
+	Groups    []astypes.AutoScalingGroup
+	Refreshes []astypes.InstanceRefresh // newest first
+}
+
+func (l *listedGroups) DescribeAutoScalingGroups(in *autoscaling.DescribeAutoScalingGroupsInput) (*autoscaling.DescribeAutoScalingGroupsOutput, error) {
+	groups, next, err := awstest.Page(awstest.Paging{Usual: 3, Most: 3}, l.Groups, in.NextToken, nil)
+	return &autoscaling.DescribeAutoScalingGroupsOutput{AutoScalingGroups: groups, NextToken: next}, err
+}
+
+func (l *listedGroups) DescribeInstanceRefreshes(in *autoscaling.DescribeInstanceRefreshesInput) (*autoscaling.DescribeInstanceRefreshesOutput, error) {
+	out := &autoscaling.DescribeInstanceRefreshesOutput{}
+	for _, refresh := range l.Refreshes {
+		if *refresh.AutoScalingGroupName == *in.AutoScalingGroupName {
+			out.InstanceRefreshes = append(out.InstanceRefreshes, refresh)
+		}
+	}
+	return out, nil
 }

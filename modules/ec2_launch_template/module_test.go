@@ -1,7 +1,6 @@
 package ec2launchtemplate
 
 import (
-	"context"
 	"encoding/base64"
 	"fmt"
 	"reflect"
@@ -17,8 +16,8 @@ import (
 	iamtypes "github.com/aws/aws-sdk-go-v2/service/iam/types"
 	"github.com/tidwall/gjson"
 
-	"github.com/ansiblego/ansible-go-aws/internal/awsfake"
-	"github.com/ansiblego/ansible-go-aws/internal/launchconfig/templatefake"
+	"github.com/ansiblego/ansible-go-aws/internal/awstest"
+	"github.com/ansiblego/ansible-go-aws/internal/awstest/ec2fake"
 	"github.com/ansiblego/ansible-go-aws/pkg/ansiblemod"
 	"github.com/ansiblego/ansible-go-aws/pkg/ansiblemod/ansiblemodtest"
 )
@@ -27,7 +26,9 @@ type args = ansiblemodtest.Args
 
 // account runs the module on the template "web", with reads that lag.
 type account struct {
-	templatefake.Account
+	*awstest.Account
+	*ec2fake.LaunchTemplates
+	listedGroups
 	t      *testing.T
 	Module ansiblemodtest.Module
 }
@@ -35,9 +36,11 @@ type account struct {
 func inAccount(t *testing.T, test func(*account)) {
 	t.Helper()
 	synctest.Test(t, func(t *testing.T) {
-		a, m := &account{t: t}, Module
-		m.Plan = func(ctx context.Context, p params) (*ansiblemod.Plan[result], error) { return plan(ctx, a.Config(), p) }
-		a.Module, a.Lag = m, 5*time.Second
+		a := &account{Account: awstest.New(), t: t}
+		a.LaunchTemplates = ec2fake.TemplatesOf(a.Account)
+		a.Register(&a.listedGroups)
+		a.Module = a.Bind(Module)
+		a.Lag = 5 * time.Second
 		test(a)
 	})
 }
@@ -46,7 +49,7 @@ func web(more args) args { return args{"name": "web"}.With(more) }
 
 func (a *account) converges(task args) gjson.Result {
 	a.t.Helper()
-	return ansiblemodtest.Converges(a.t, a.Module, web(task), func() int { return a.Writes })
+	return ansiblemodtest.Converges(a.t, a.Module, web(task), a.Writes)
 }
 
 func (a *account) unchanged(task args) gjson.Result {
@@ -58,8 +61,8 @@ func (a *account) unchanged(task args) gjson.Result {
 
 func (a *account) refuses(task args, want string) {
 	a.t.Helper()
-	before := a.Writes
-	if ansiblemodtest.Fails(a.t, a.Module, web(task), want); a.Writes != before {
+	before := a.Writes()
+	if ansiblemodtest.Fails(a.t, a.Module, web(task), want); a.Writes() != before {
 		a.t.Errorf("%v wrote before it failed", task)
 	}
 }
@@ -208,7 +211,7 @@ func TestDeletingManyVersions(t *testing.T) {
 		}
 		a.Lag, a.Templates[0].LatestVersionNumber = 0, new(int64(203))
 		task := args{"state": "absent", "versions_to_delete": numbers}
-		a.Hook = func(input any) (any, error) {
+		a.Answer = func(input any) (any, error) {
 			if in, ok := input.(*ec2.DeleteLaunchTemplateVersionsInput); ok && len(in.Versions) == 2 {
 				return &ec2.DeleteLaunchTemplateVersionsOutput{UnsuccessfullyDeletedLaunchTemplateVersions: []types.DeleteLaunchTemplateVersionsResponseErrorItem{
 					{VersionNumber: new(int64(203)), ResponseError: &types.ResponseError{Code: "unexpectedError"}},
@@ -217,7 +220,7 @@ func TestDeletingManyVersions(t *testing.T) {
 			return nil, nil
 		}
 		a.equal(ansiblemodtest.Fails(a.t, a.Module, web(task), "version 203 (unexpectedError)"), "changed", "true")
-		a.Hook = nil
+		a.Answer = nil
 		a.equal(a.converges(task), "deleted_versions.#.version_number", "[202,203]")
 	})
 }
@@ -226,13 +229,13 @@ func TestInstanceProfile(t *testing.T) {
 	const profileARN = "arn:aws:iam::123456789012:instance-profile/team/nodes"
 	inAccount(t, func(a *account) {
 		visible, lookUps := time.Now().Add(20*time.Second), 0
-		a.Hook = func(input any) (any, error) {
+		a.Answer = func(input any) (any, error) {
 			in, ok := input.(*iam.GetInstanceProfileInput)
 			if !ok {
 				return nil, nil
 			}
 			if lookUps++; *in.InstanceProfileName != "nodes" || time.Now().Before(visible) {
-				return nil, awsfake.Refusal("NoSuchEntity", "Not found.")
+				return nil, awstest.Refusal("NoSuchEntity", "Not found.")
 			}
 			return &iam.GetInstanceProfileOutput{InstanceProfile: &iamtypes.InstanceProfile{Arn: new(profileARN)}}, nil
 		}
@@ -254,9 +257,9 @@ func TestUserDataIsNeverShown(t *testing.T) {
 		outputs := []gjson.Result{a.converges(args{"user_data": one}), a.converges(args{"user_data": two[:8] + "\n" + two[8:] + "\n"}), a.unchanged(args{"user_data": two})}
 		a.equal(outputs[1], "diff.after.data.user_data", ansiblemod.Masked+" (changed)")
 		a.equal(gjson.ParseBytes(ansiblemod.Marshal(a.Templates[0].Versions[1])), "launch_template_data.user_data", two)
-		a.Hook = func(input any) (any, error) {
+		a.Answer = func(input any) (any, error) {
 			if in, ok := input.(*ec2.CreateLaunchTemplateVersionInput); ok {
-				return nil, awsfake.Refusal("InvalidParameterValue", "Bad: %s", *in.LaunchTemplateData.UserData)
+				return nil, awstest.Refusal("InvalidParameterValue", "Bad: %s", *in.LaunchTemplateData.UserData)
 			}
 			return nil, nil
 		}
@@ -283,7 +286,7 @@ func TestBadInputWritesNothing(t *testing.T) {
 		a.refuses(args{"default_version": "newest"}, "default_version must be latest")
 		a.refuses(args{"user_data": encoded(strings.Repeat("x", 16385))}, "is 16385 bytes")
 		a.refuses(args{"image_id": "ami-2", "tags": args{"aws:x": "y"}}, "cannot be empty or start with aws:")
-		a.Hook = func(any) (any, error) { return nil, awsfake.Refusal("UnauthorizedOperation", "No.") }
+		a.Answer = func(any) (any, error) { return nil, awstest.Refusal("UnauthorizedOperation", "No.") }
 		a.refuses(args{"state": "absent"}, "describe launch template web")
 	})
 }

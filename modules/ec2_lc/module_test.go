@@ -1,7 +1,6 @@
 package ec2lc
 
 import (
-	"context"
 	"os"
 	"path/filepath"
 	"strings"
@@ -12,11 +11,10 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/autoscaling"
 	astypes "github.com/aws/aws-sdk-go-v2/service/autoscaling/types"
 
-	"github.com/ansiblego/ansible-go-aws/internal/awsfake"
+	"github.com/ansiblego/ansible-go-aws/internal/awstest"
+	"github.com/ansiblego/ansible-go-aws/internal/awstest/ec2fake"
 	"github.com/ansiblego/ansible-go-aws/internal/awsx"
 	"github.com/ansiblego/ansible-go-aws/internal/launchconfig"
-	"github.com/ansiblego/ansible-go-aws/internal/launchconfig/templatefake"
-	"github.com/ansiblego/ansible-go-aws/pkg/ansiblemod"
 	"github.com/ansiblego/ansible-go-aws/pkg/ansiblemod/ansiblemodtest"
 )
 
@@ -29,7 +27,8 @@ var (
 
 // account has no launch configurations, and answers a request for one with refusal.
 type account struct {
-	templatefake.Account
+	*awstest.Account
+	*ec2fake.LaunchTemplates
 	Module  ansiblemodtest.Module
 	refusal error
 	groups  func() []astypes.AutoScalingGroup
@@ -38,8 +37,10 @@ type account struct {
 func inAccount(t *testing.T, test func(*testing.T, *account)) {
 	t.Helper()
 	synctest.Test(t, func(t *testing.T) {
-		a := &account{refusal: awsfake.Refusal("UnsupportedOperation", "Not available."), groups: func() []astypes.AutoScalingGroup { return nil }}
-		a.Hook = func(input any) (any, error) {
+		a := &account{refusal: awstest.Refusal("UnsupportedOperation", "Not available."), groups: func() []astypes.AutoScalingGroup { return nil }}
+		a.Account = awstest.New()
+		a.LaunchTemplates = ec2fake.TemplatesOf(a.Account)
+		a.Answer = func(input any) (any, error) {
 			switch input.(type) {
 			case *autoscaling.DescribeLaunchConfigurationsInput:
 				return &autoscaling.DescribeLaunchConfigurationsOutput{}, nil
@@ -50,25 +51,21 @@ func inAccount(t *testing.T, test func(*testing.T, *account)) {
 			}
 			return nil, nil
 		}
-		m := Module
-		m.Plan = func(ctx context.Context, p params) (*ansiblemod.Plan[result], error) { return plan(ctx, a.Config(), p) }
-		a.Module = m
+		a.Module = a.Bind(Module)
 		test(t, a)
 	})
 }
 
-func (a *account) writes() int { return a.Writes }
-
 func TestConvergesThoughReadsLag(t *testing.T) {
 	for _, name := range []string{"a", "web 1", " {{ \"*\" }}: ", strings.Repeat("節", 255)} {
 		inAccount(t, func(t *testing.T, a *account) {
-			a.Lag, a.refusal = 10*time.Second, awsfake.Refusal("UnsupportedOperationException", "Not available.")
-			created := ansiblemodtest.Converges(t, a.Module, web.With(args{"name": name}), a.writes)
+			a.Lag, a.refusal = 10*time.Second, awstest.Refusal("UnsupportedOperationException", "Not available.")
+			created := ansiblemodtest.Converges(t, a.Module, web.With(args{"name": name}), a.Writes)
 			if created.Get("name").Str != name || created.Get("warnings.#").Int() != 1 ||
 				created.Get("arn").Str != "arn:aws:ec2:us-east-1:123456789012:launch-template/"+*a.Templates[0].LaunchTemplateId {
 				t.Error(created)
 			}
-			ansiblemodtest.Converges(t, a.Module, absent.With(args{"name": name}), a.writes)
+			ansiblemodtest.Converges(t, a.Module, absent.With(args{"name": name}), a.Writes)
 		})
 	}
 }
@@ -76,7 +73,7 @@ func TestConvergesThoughReadsLag(t *testing.T) {
 func TestIOPSAreLeftOutForATypeThatTakesNone(t *testing.T) {
 	inAccount(t, func(t *testing.T, a *account) {
 		disk := args{"device_name": "/dev/sdb", "volume_size": 8, "volume_type": "gp2", "iops": 100}
-		ansiblemodtest.Converges(t, a.Module, web.With(args{"volumes": []args{disk}}), a.writes)
+		ansiblemodtest.Converges(t, a.Module, web.With(args{"volumes": []args{disk}}), a.Writes)
 		if iops := a.Templates[0].Versions[0].LaunchTemplateData.BlockDeviceMappings[0].Ebs.Iops; iops != nil {
 			t.Errorf("the template has %d iops, with which it cannot launch", *iops)
 		}
@@ -98,11 +95,11 @@ func TestLosingARaceToAnotherHostIsNoFailure(t *testing.T) {
 
 func TestTheWaitForAProfileIsBounded(t *testing.T) {
 	inAccount(t, func(t *testing.T, a *account) {
-		a.refusal = awsfake.Refusal("ValidationError", "Invalid IamInstanceProfile: typo")
+		a.refusal = awstest.Refusal("ValidationError", "Invalid IamInstanceProfile: typo")
 		start := time.Now()
 		ansiblemodtest.Fails(t, a.Module, web.With(args{"instance_profile_name": "typo"}), "Check instance_profile_name")
-		if waited := time.Since(start); waited != awsx.ProfileLag || a.Writes != 0 {
-			t.Errorf("waited %v, with %d writes", waited, a.Writes)
+		if waited := time.Since(start); waited != awsx.ProfileLag || a.Writes() != 0 {
+			t.Errorf("waited %v, with %d writes", waited, a.Writes())
 		}
 	})
 }
@@ -169,8 +166,8 @@ func TestBadInputWritesNothing(t *testing.T) {
 		"throughput needs volume_type gp3":    volume(args{"volume_size": 8, "throughput": 200}),
 	} {
 		inAccount(t, func(t *testing.T, a *account) {
-			if ansiblemodtest.Fails(t, a.Module, web.With(bad), want); a.Writes != 0 {
-				t.Errorf("%s: %d writes", want, a.Writes)
+			if ansiblemodtest.Fails(t, a.Module, web.With(bad), want); a.Writes() != 0 {
+				t.Errorf("%s: %d writes", want, a.Writes())
 			}
 		})
 	}

@@ -14,7 +14,7 @@ import (
 	"github.com/aws/smithy-go/middleware"
 	"github.com/tidwall/gjson"
 
-	"github.com/ansiblego/ansible-go-aws/internal/awsfake"
+	"github.com/ansiblego/ansible-go-aws/internal/awstest"
 	"github.com/ansiblego/ansible-go-aws/internal/iamx"
 	"github.com/ansiblego/ansible-go-aws/pkg/ansiblemod"
 	"github.com/ansiblego/ansible-go-aws/pkg/ansiblemod/ansiblemodtest"
@@ -88,7 +88,7 @@ func (a *account) read(input any) (any, error) {
 	switch in := input.(type) {
 	case *iam.GetRoleInput:
 		if !a.exists {
-			return nil, awsfake.Refusal(iamx.NotFound, "No such role.")
+			return nil, awstest.Refusal(iamx.NotFound, "No such role.")
 		}
 		stored := &types.Role{AssumeRolePolicyDocument: new(trustDocument(a.trusted))}
 		if a.boundary != "" {
@@ -112,7 +112,7 @@ func (a *account) read(input any) (any, error) {
 	case *iam.GetRolePolicyInput:
 		return &iam.GetRolePolicyOutput{PolicyDocument: policyDocument(*in.PolicyName)}, nil
 	}
-	return nil, awsfake.Refusal("InvalidAction", "the fake has no %T", input)
+	return nil, awstest.Refusal("InvalidAction", "the fake has no %T", input)
 }
 
 func (a *account) write(input any) (any, error) {
@@ -131,7 +131,7 @@ func (a *account) write(input any) (any, error) {
 		return &iam.DeleteRolePermissionsBoundaryOutput{}, nil
 	case *iam.AttachRolePolicyInput:
 		if len(a.policies) == 10 {
-			return nil, awsfake.Refusal("LimitExceeded", "Cannot exceed quota for PoliciesPerRole: 10")
+			return nil, awstest.Refusal("LimitExceeded", "Cannot exceed quota for PoliciesPerRole: 10")
 		}
 		a.policies = append(slices.Clone(a.policies), nameOf(in.PolicyArn))
 		return &iam.AttachRolePolicyOutput{}, nil
@@ -145,7 +145,7 @@ func (a *account) write(input any) (any, error) {
 		a.exists, a.role = false, role{}
 		return &iam.DeleteRoleOutput{}, nil
 	}
-	return nil, awsfake.Refusal("InvalidAction", "the fake has no %T", input)
+	return nil, awstest.Refusal("InvalidAction", "the fake has no %T", input)
 }
 
 func (a *account) client() *iam.Client {

@@ -4,7 +4,7 @@
 //
 //	fakeaws -moto http://127.0.0.1:5000 -boot 500ms -warm 200ms
 //
-// The images that misbehave, such as ami-stuck, are listed in package awsfake.
+// The images that misbehave, such as ami-stuck, are listed in package asgfake.
 // Any image whose id, or whose name in moto, ends in "sick" behaves like ami-sick.
 package main
 
@@ -24,11 +24,11 @@ import (
 	"github.com/aws/aws-sdk-go-v2/credentials"
 	"github.com/aws/aws-sdk-go-v2/service/ec2"
 
-	"github.com/ansiblego/ansible-go-aws/internal/awsfake"
+	"github.com/ansiblego/ansible-go-aws/internal/awstest/asgfake"
 )
 
 func main() {
-	cloud := awsfake.New()
+	cloud := asgfake.New()
 	moto := flag.String("moto", "", "URL of moto, on 127.0.0.1")
 	flag.DurationVar(&cloud.Boot, "boot", 500*time.Millisecond, "time that an instance takes to boot")
 	flag.DurationVar(&cloud.Drain, "drain", 0, "time that an instance takes to terminate")
@@ -75,13 +75,13 @@ func sickImagesOf(api *ec2.Client) func(image string) bool {
 	}
 }
 
-func templatesOf(api *ec2.Client) func(id, name *string) *awsfake.Template {
-	return func(id, name *string) *awsfake.Template {
+func templatesOf(api *ec2.Client) func(id, name *string) *asgfake.Template {
+	return func(id, name *string) *asgfake.Template {
 		out, err := api.DescribeLaunchTemplateVersions(context.Background(), &ec2.DescribeLaunchTemplateVersionsInput{LaunchTemplateId: id, LaunchTemplateName: name})
 		if err != nil || len(out.LaunchTemplateVersions) == 0 {
 			return nil
 		}
-		t := &awsfake.Template{Default: 1}
+		t := &asgfake.Template{Default: 1}
 		for _, version := range out.LaunchTemplateVersions {
 			t.ID, t.Name = aws.ToString(version.LaunchTemplateId), aws.ToString(version.LaunchTemplateName)
 			if t.Images = append(t.Images, aws.ToString(version.LaunchTemplateData.ImageId)); aws.ToBool(version.DefaultVersion) {

@@ -1,4 +1,4 @@
-package awsfake
+package asgfake
 
 import (
 	"cmp"
@@ -12,9 +12,11 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/autoscaling/types"
 	"github.com/aws/aws-sdk-go-v2/service/ec2"
 	ec2types "github.com/aws/aws-sdk-go-v2/service/ec2/types"
+
+	"github.com/ansiblego/ansible-go-aws/internal/awstest"
 )
 
-var zones = []string{"us-east-1a", "us-east-1b", "us-east-1c"}
+var zones = awstest.Zones
 
 // Template is a launch template, with one image for each version.
 type Template struct {
@@ -32,7 +34,7 @@ func (c *Cloud) AddConfiguration(name, image string) {
 
 // AddTemplate adds a launch template whose default is its first version.
 func (c *Cloud) AddTemplate(name string, images ...string) *Template {
-	t := &Template{ID: c.nextID("lt"), Name: name, Images: images, Default: 1}
+	t := &Template{ID: c.NextID("lt"), Name: name, Images: images, Default: 1}
 	c.Templates = append(c.Templates, t)
 	return t
 }
@@ -138,7 +140,7 @@ func checkWeights(overrides []types.LaunchTemplateOverrides) error {
 
 func (c *Cloud) CreateLaunchConfiguration(in *as.CreateLaunchConfigurationInput) (*as.CreateLaunchConfigurationOutput, error) {
 	if _, exists := c.Configurations[*in.LaunchConfigurationName]; exists {
-		return nil, Refusal("AlreadyExists", "Launch Configuration by this name already exists")
+		return nil, awstest.Refusal("AlreadyExists", "Launch Configuration by this name already exists")
 	}
 	c.Configurations[*in.LaunchConfigurationName] = types.LaunchConfiguration{
 		LaunchConfigurationName: in.LaunchConfigurationName, ImageId: in.ImageId, InstanceType: in.InstanceType, CreatedTime: new(time.Now()),
@@ -152,7 +154,7 @@ func (c *Cloud) DeleteLaunchConfiguration(in *as.DeleteLaunchConfigurationInput)
 	name := *in.LaunchConfigurationName
 	for _, g := range c.Groups {
 		if aws.ToString(g.LaunchConfigurationName) == name {
-			return nil, Refusal("ResourceInUse", "Cannot delete launch configuration %s because it is attached to AutoScalingGroup %s", name, *g.AutoScalingGroupName)
+			return nil, awstest.Refusal("ResourceInUse", "Cannot delete launch configuration %s because it is attached to AutoScalingGroup %s", name, *g.AutoScalingGroupName)
 		}
 	}
 	for _, g := range c.Groups {
@@ -187,7 +189,7 @@ func (c *Cloud) DescribeLaunchTemplates(in *ec2.DescribeLaunchTemplatesInput) (*
 	for _, key := range keys {
 		t := c.template(&key, &key)
 		if t == nil && strict {
-			return nil, Refusal("InvalidLaunchTemplateName.NotFoundException", "At least one of the launch templates specified in the request does not exist.")
+			return nil, awstest.Refusal("InvalidLaunchTemplateName.NotFoundException", "At least one of the launch templates specified in the request does not exist.")
 		} else if t == nil {
 			continue
 		}
@@ -206,9 +208,9 @@ func (c *Cloud) DescribeLaunchTemplates(in *ec2.DescribeLaunchTemplatesInput) (*
 func (c *Cloud) DescribeLaunchTemplateVersions(in *ec2.DescribeLaunchTemplateVersionsInput) (*ec2.DescribeLaunchTemplateVersionsOutput, error) {
 	t := c.template(in.LaunchTemplateId, in.LaunchTemplateName)
 	if t == nil && in.LaunchTemplateId != nil {
-		return nil, Refusal("InvalidLaunchTemplateId.NotFound", "The specified launch template does not exist.")
+		return nil, awstest.Refusal("InvalidLaunchTemplateId.NotFound", "The specified launch template does not exist.")
 	} else if t == nil {
-		return nil, Refusal("InvalidLaunchTemplateName.NotFoundException", "The specified launch template does not exist.")
+		return nil, awstest.Refusal("InvalidLaunchTemplateName.NotFoundException", "The specified launch template does not exist.")
 	}
 	var all []string
 	for n := t.latest(); n > 0; n-- {
@@ -220,7 +222,7 @@ func (c *Cloud) DescribeLaunchTemplateVersions(in *ec2.DescribeLaunchTemplateVer
 	for _, version := range orAll(in.Versions, all...) {
 		n := t.number(&version)
 		if n == 0 {
-			return nil, Refusal("InvalidLaunchTemplateId.VersionNotFound", "Could not find launch template version %s", version)
+			return nil, awstest.Refusal("InvalidLaunchTemplateId.VersionNotFound", "Could not find launch template version %s", version)
 		}
 		out.LaunchTemplateVersions = append(out.LaunchTemplateVersions, ec2types.LaunchTemplateVersion{
 			LaunchTemplateId: &t.ID, LaunchTemplateName: &t.Name, VersionNumber: new(int64(n)), DefaultVersion: new(n == t.Default),

@@ -1,4 +1,4 @@
-package awsfake
+package asgfake
 
 import (
 	"cmp"
@@ -8,14 +8,16 @@ import (
 	"github.com/aws/aws-sdk-go-v2/aws"
 	as "github.com/aws/aws-sdk-go-v2/service/autoscaling"
 	"github.com/aws/aws-sdk-go-v2/service/autoscaling/types"
+
+	"github.com/ansiblego/ansible-go-aws/internal/awstest"
 )
 
 // StartInstanceRefresh knows only the Rolling strategy.
 func (c *Cloud) StartInstanceRefresh(in *as.StartInstanceRefreshInput) (*as.StartInstanceRefreshOutput, error) {
-	id := c.nextUUID()
+	id := c.NextUUID()
 	_, err := change[struct{}](c, in.AutoScalingGroupName, func(g *Group) error {
 		if g.refresh != nil {
-			return Refusal("InstanceRefreshInProgress", "An Instance Refresh is already in progress and blocks the execution of this Instance Refresh.")
+			return awstest.Refusal("InstanceRefreshInProgress", "An Instance Refresh is already in progress and blocks the execution of this Instance Refresh.")
 		}
 		if in.Strategy != "" && in.Strategy != types.RefreshStrategyRolling {
 			return invalid("The fake has no strategy %s", in.Strategy)
@@ -123,7 +125,7 @@ func (c *Cloud) CancelInstanceRefresh(in *as.CancelInstanceRefreshInput) (*as.Ca
 	_, err := change[struct{}](c, in.AutoScalingGroupName, func(g *Group) error {
 		r := g.refresh
 		if r == nil || r.record.Status == types.InstanceRefreshStatusCancelling {
-			return Refusal("ActiveInstanceRefreshNotFound", "No in progress or pending Instance Refresh found for Auto Scaling group %s", *g.AutoScalingGroupName)
+			return awstest.Refusal("ActiveInstanceRefreshNotFound", "No in progress or pending Instance Refresh found for Auto Scaling group %s", *g.AutoScalingGroupName)
 		}
 		r.record.Status, r.resumes = types.InstanceRefreshStatusCancelling, c.now.Add(c.Drain)
 		out.InstanceRefreshId = r.record.InstanceRefreshId
@@ -134,7 +136,7 @@ func (c *Cloud) CancelInstanceRefresh(in *as.CancelInstanceRefreshInput) (*as.Ca
 
 // DescribeInstanceRefreshes lists the newest first [G].
 func (c *Cloud) DescribeInstanceRefreshes(in *as.DescribeInstanceRefreshesInput) (*as.DescribeInstanceRefreshesOutput, error) {
-	g, err := c.group(in.AutoScalingGroupName)
+	g, err := c.Group(in.AutoScalingGroupName)
 	if err != nil {
 		return nil, err
 	}

@@ -1,4 +1,4 @@
-package awsfake
+package asgfake
 
 import (
 	"slices"
@@ -63,6 +63,9 @@ type Instance struct {
 }
 
 func (i *Instance) ID() string { return *i.InstanceId }
+
+// LaunchTime is when the group launched the instance.
+func (i *Instance) LaunchTime() time.Time { return i.launched }
 
 // Counts reports whether the instance is part of the desired capacity.
 func (i *Instance) Counts() bool {

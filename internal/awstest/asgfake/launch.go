@@ -1,4 +1,4 @@
-package awsfake
+package asgfake
 
 import (
 	"cmp"
@@ -121,7 +121,7 @@ func (c *Cloud) launch(g *Group, zone string, state types.LifecycleState, cause 
 	}
 
 	g.Launched++
-	i.InstanceId, i.AvailabilityZone, i.HealthStatus = new(c.nextID("i")), &zone, new("Healthy")
+	i.InstanceId, i.AvailabilityZone, i.HealthStatus = new(c.NextID("i")), &zone, new("Healthy")
 	i.ProtectedFromScaleIn = new(aws.ToBool(g.NewInstancesProtectedFromScaleIn))
 	i.serial, i.launched = g.Launched, c.now
 	i.Sick = i.Image == ImageSick || c.IsSick != nil && c.IsSick(i.Image)

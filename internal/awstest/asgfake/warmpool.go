@@ -1,4 +1,4 @@
-package awsfake
+package asgfake
 
 import (
 	"cmp"
@@ -135,7 +135,7 @@ func (c *Cloud) DeleteWarmPool(in *as.DeleteWarmPoolInput) (*as.DeleteWarmPoolOu
 }
 
 func (c *Cloud) DescribeWarmPool(in *as.DescribeWarmPoolInput) (*as.DescribeWarmPoolOutput, error) {
-	g, err := c.group(in.AutoScalingGroupName)
+	g, err := c.Group(in.AutoScalingGroupName)
 	if err != nil {
 		return nil, err
 	}

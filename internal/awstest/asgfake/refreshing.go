@@ -1,4 +1,4 @@
-package awsfake
+package asgfake
 
 import (
 	"cmp"
@@ -146,7 +146,7 @@ func (c *Cloud) readyTest(g *Group) func(*Instance) bool {
 		if !i.healthy() || i.serial > g.refresh.launchedBefore && !c.due(i.inService.Add(warmup)) {
 			return false
 		}
-		fails := func(l link) bool { return l.checksTargets() && c.targetState(l, i) != targetHealthy }
+		fails := func(l link) bool { return l.checksTargets() && c.targetState(l, i) != TargetHealthy }
 		return len(judges) == 0 || c.due(i.inService.Add(c.Warm)) && !slices.ContainsFunc(judges, fails)
 	}
 }

@@ -1,4 +1,4 @@
-package awsfake
+package asgfake
 
 import (
 	"maps"
@@ -10,11 +10,11 @@ import (
 // in hand. FailLaunch and Watch must therefore use it in place of time.Now.
 func (c *Cloud) Now() time.Time { return c.now }
 
-// Advance does what AWS would have done by now, one event after another, so the
+// CatchUp does what AWS would have done by now, one event after another, so the
 // outcome does not depend on how often it is called. Every call begins with it.
 //
 // A field that a test has set counts as set at the previous Advance. Use Do to be exact.
-func (c *Cloud) Advance() {
+func (c *Cloud) CatchUp() {
 	end := time.Now()
 	if c.now.IsZero() {
 		c.now = end
@@ -32,21 +32,11 @@ func (c *Cloud) Advance() {
 	}
 }
 
-// catchUp serves tests that call an operation's method directly, with no SDK client.
-func (c *Cloud) catchUp() {
+// ensureCurrent serves tests that call an operation's method directly, with no SDK client.
+func (c *Cloud) ensureCurrent() {
 	if !c.now.Equal(time.Now()) {
-		c.Advance()
+		c.CatchUp()
 	}
-}
-
-// Do runs f under the lock, with the state up to date. It is how a test reads or
-// changes the state while other goroutines make calls. Hooks already hold the lock, and must not use it.
-func (c *Cloud) Do(f func()) {
-	c.lock.Lock()
-	defer c.lock.Unlock()
-	c.Advance()
-	f()
-	c.Advance()
 }
 
 // due reports whether the time has come. If not, Advance will stop at it.

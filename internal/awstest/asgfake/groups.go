@@ -1,4 +1,4 @@
-package awsfake
+package asgfake
 
 import (
 	"cmp"
@@ -10,9 +10,12 @@ import (
 	"github.com/aws/aws-sdk-go-v2/aws"
 	as "github.com/aws/aws-sdk-go-v2/service/autoscaling"
 	"github.com/aws/aws-sdk-go-v2/service/autoscaling/types"
+
+	"github.com/ansiblego/ansible-go-aws/internal/awstest"
 )
 
-func (c *Cloud) group(name *string) (*Group, error) {
+// Group returns the group with the name, or AWS's refusal.
+func (c *Cloud) Group(name *string) (*Group, error) {
 	g := c.Groups[aws.ToString(name)]
 	if g == nil {
 		return nil, invalid("AutoScalingGroup name not found - %s", aws.ToString(name))
@@ -22,8 +25,8 @@ func (c *Cloud) group(name *string) (*Group, error) {
 
 // change runs do on a group that exists and is not being deleted.
 func change[Out any](c *Cloud, name *string, do func(*Group) error) (*Out, error) {
-	c.catchUp()
-	g, err := c.group(name)
+	c.ensureCurrent()
+	g, err := c.Group(name)
 	if err != nil {
 		return nil, err
 	}
@@ -34,17 +37,17 @@ func change[Out any](c *Cloud, name *string, do func(*Group) error) (*Out, error
 }
 
 func (c *Cloud) CreateAutoScalingGroup(in *as.CreateAutoScalingGroupInput) (*as.CreateAutoScalingGroupOutput, error) {
-	c.catchUp()
+	c.ensureCurrent()
 	name := *in.AutoScalingGroupName
 	if old := c.Groups[name]; old != nil && old.Status != nil {
-		return nil, Refusal("AlreadyExists", "AutoScalingGroup by this name already exists and is pending delete")
+		return nil, awstest.Refusal("AlreadyExists", "AutoScalingGroup by this name already exists and is pending delete")
 	} else if old != nil {
-		return nil, Refusal("AlreadyExists", "AutoScalingGroup by this name already exists")
+		return nil, awstest.Refusal("AlreadyExists", "AutoScalingGroup by this name already exists")
 	}
 	g := &Group{Notifications: map[string][]string{}, attachments: map[string]*attachment{}}
 	g.AutoScalingGroup = types.AutoScalingGroup{
 		AutoScalingGroupName: &name,
-		AutoScalingGroupARN:  new("arn:aws:autoscaling:us-east-1:123456789012:autoScalingGroup:" + c.nextUUID() + ":autoScalingGroupName/" + name),
+		AutoScalingGroupARN:  new("arn:aws:autoscaling:us-east-1:123456789012:autoScalingGroup:" + c.NextUUID() + ":autoScalingGroupName/" + name),
 		CreatedTime:          new(c.now), DesiredCapacity: in.MinSize, DefaultCooldown: aws.Int32(300), HealthCheckType: new("EC2"),
 		HealthCheckGracePeriod: aws.Int32(0), TerminationPolicies: []string{"Default"},
 	}
@@ -213,7 +216,7 @@ func (c *Cloud) DeleteAutoScalingGroup(in *as.DeleteAutoScalingGroupInput) (*as.
 			return err
 		}
 		if g.WarmPoolConfiguration != nil && !force {
-			return Refusal("ResourceInUse", "You cannot delete an AutoScalingGroup while it has a warm pool.")
+			return awstest.Refusal("ResourceInUse", "You cannot delete an AutoScalingGroup while it has a warm pool.")
 		}
 		g.Status, g.goneAt = new("Delete in progress"), c.now.Add(c.Drain/3)
 		g.Members, g.launching = instances, nil
@@ -225,10 +228,10 @@ func (c *Cloud) DeleteAutoScalingGroup(in *as.DeleteAutoScalingGroupInput) (*as.
 // stillInUse is the refusal of a delete that is not forced, or nil if there are no instances.
 func stillInUse(instances []*Instance, what string) error {
 	if slices.ContainsFunc(instances, func(i *Instance) bool { return !i.terminating() || i.retained() }) {
-		return Refusal("ResourceInUse", "You cannot delete %s while there are instances or pending Spot instance request(s) still in the group.", what)
+		return awstest.Refusal("ResourceInUse", "You cannot delete %s while there are instances or pending Spot instance request(s) still in the group.", what)
 	}
 	if len(instances) > 0 {
-		return Refusal("ScalingActivityInProgress", "You cannot delete %s while there are scaling activities in progress for that group.", what)
+		return awstest.Refusal("ScalingActivityInProgress", "You cannot delete %s while there are scaling activities in progress for that group.", what)
 	}
 	return nil
 }

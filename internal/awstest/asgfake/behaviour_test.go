@@ -1,4 +1,4 @@
-package awsfake
+package asgfake
 
 import (
 	"fmt"
@@ -14,6 +14,8 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/autoscaling/types"
 
 	"github.com/ansiblego/ansible-go-aws/internal/awsx"
+
+	"github.com/ansiblego/ansible-go-aws/internal/awstest"
 )
 
 type update = as.UpdateAutoScalingGroupInput
@@ -258,7 +260,7 @@ func TestTags(t *testing.T) {
 func TestOutageMeetsEveryActor(t *testing.T) {
 	inWorld(t, func(w *world) {
 		w.Calls = nil
-		w.Outage(time.Minute, Unreachable)
+		w.Outage(time.Minute, awstest.Unreachable)
 		var actors sync.WaitGroup
 		for _, actor := range []string{"a", "b"} {
 			actors.Go(func() {
@@ -319,7 +321,7 @@ func TestHTTP(t *testing.T) {
 	w.ok(pool, err)
 	w.equal("first page", []any{len(pool.Instances), pool.NextToken != nil, pool.Instances[0].LifecycleState}, "[50 true Warmed:Pending]")
 
-	cloud.Outage(time.Minute, Unreachable)
+	cloud.Outage(time.Minute, awstest.Unreachable)
 	_, err = w.api.DescribeAutoScalingGroups(t.Context(), nil)
 	w.equal("the connection drops", strings.Contains(fmt.Sprint(err), "request send failed"), true)
 }

@@ -1,4 +1,4 @@
-package awsfake
+package asgfake
 
 import (
 	"slices"
@@ -143,7 +143,7 @@ func (c *Cloud) checkHealth(g *Group) {
 			continue
 		}
 		cause := "an instance was taken out of service in response to an EC2 health check"
-		if slices.ContainsFunc(judges, func(l link) bool { return c.targetState(l, i) == targetUnhealthy }) {
+		if slices.ContainsFunc(judges, func(l link) bool { return c.targetState(l, i) == TargetUnhealthy }) {
 			i.HealthStatus = new("Unhealthy")
 			cause = "an instance was taken out of service in response to an ELB system health check failure"
 		}

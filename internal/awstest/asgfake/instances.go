@@ -1,4 +1,4 @@
-package awsfake
+package asgfake
 
 import (
 	"cmp"
@@ -49,7 +49,7 @@ func (c *Cloud) decrement(g *Group, should *bool, instances []*Instance) error {
 // an instance of a warm pool [G]. Repeated for an instance that is still
 // draining, it decrements again: the worst that AWS might do.
 func (c *Cloud) TerminateInstanceInAutoScalingGroup(in *as.TerminateInstanceInAutoScalingGroupInput) (*as.TerminateInstanceInAutoScalingGroupOutput, error) {
-	c.catchUp()
+	c.ensureCurrent()
 	g, instances, err := c.instancesToTerminate(in)
 	if err != nil {
 		return nil, err
@@ -80,7 +80,7 @@ func (c *Cloud) instancesToTerminate(in *as.TerminateInstanceInAutoScalingGroupI
 		return nil, nil, invalid("Specify either InstanceId or InstanceIds.")
 	}
 	if in.InstanceId == nil {
-		g, err := c.group(in.AutoScalingGroupName)
+		g, err := c.Group(in.AutoScalingGroupName)
 		if err != nil {
 			return nil, nil, err
 		}

@@ -1,4 +1,4 @@
-package awsfake
+package asgfake
 
 import (
 	"cmp"
@@ -30,7 +30,11 @@ type Balancer struct {
 func isTargetGroup(name string) bool { return strings.HasPrefix(name, "arn:") }
 
 func (c *Cloud) balancer(name string) Balancer {
-	b := *cmp.Or(c.Balancers[name], &Balancer{})
+	found := c.Balancers[name]
+	if found == nil && c.FindBalancer != nil {
+		found = c.FindBalancer(name)
+	}
+	b := *cmp.Or(found, &Balancer{})
 	if !isTargetGroup(name) {
 		b.NoListener, b.NoHealthChecks = false, false
 	}
@@ -101,7 +105,7 @@ func (c *Cloud) linksInService(g *Group) (inService []link) {
 
 func (c *Cloud) anyPasses(g *Group, l link) bool {
 	return slices.ContainsFunc(g.Members, func(i *Instance) bool {
-		return c.due(i.inService.Add(c.Warm)) && c.targetState(l, i) == targetHealthy
+		return c.due(i.inService.Add(c.Warm)) && c.targetState(l, i) == TargetHealthy
 	})
 }
 
@@ -187,7 +191,7 @@ func (c *Cloud) DetachLoadBalancerTargetGroups(in *as.DetachLoadBalancerTargetGr
 
 // pageOfLinks lists a group's target groups or its classic balancers, with those that are being removed.
 func (c *Cloud) pageOfLinks(group *string, targetGroups bool, token *string, size *int32) ([]link, *string, error) {
-	g, err := c.group(group)
+	g, err := c.Group(group)
 	if err != nil {
 		return nil, nil, err
 	}

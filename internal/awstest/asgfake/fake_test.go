@@ -1,4 +1,4 @@
-package awsfake
+package asgfake
 
 import (
 	"fmt"

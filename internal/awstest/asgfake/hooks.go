@@ -1,4 +1,4 @@
-package awsfake
+package asgfake
 
 import (
 	"cmp"
@@ -9,6 +9,8 @@ import (
 	"github.com/aws/aws-sdk-go-v2/aws"
 	as "github.com/aws/aws-sdk-go-v2/service/autoscaling"
 	"github.com/aws/aws-sdk-go-v2/service/autoscaling/types"
+
+	"github.com/ansiblego/ansible-go-aws/internal/awstest"
 )
 
 // The transitions that a hook can hold up.
@@ -118,7 +120,7 @@ func (g *Group) putHook(in types.LifecycleHookSpecification) error {
 	case at >= 0:
 		g.Hooks[at] = hook
 	case len(g.Hooks) >= 50:
-		return Refusal("LimitExceeded", "A group can have 50 lifecycle hooks")
+		return awstest.Refusal("LimitExceeded", "A group can have 50 lifecycle hooks")
 	default:
 		g.Hooks = append(g.Hooks, hook)
 	}
@@ -160,7 +162,7 @@ func (c *Cloud) DeleteLifecycleHook(in *as.DeleteLifecycleHookInput) (*as.Delete
 }
 
 func (c *Cloud) DescribeLifecycleHooks(in *as.DescribeLifecycleHooksInput) (*as.DescribeLifecycleHooksOutput, error) {
-	g, err := c.group(in.AutoScalingGroupName)
+	g, err := c.Group(in.AutoScalingGroupName)
 	if err != nil {
 		return nil, err
 	}

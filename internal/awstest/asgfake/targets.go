@@ -1,4 +1,4 @@
-package awsfake
+package asgfake
 
 import (
 	"maps"
@@ -13,17 +13,17 @@ import (
 	elbv2types "github.com/aws/aws-sdk-go-v2/service/elasticloadbalancingv2/types"
 )
 
-// targetState is what one balancer makes of one instance.
-type targetState int
+// TargetState is what one balancer makes of one instance.
+type TargetState int
 
 const (
-	targetUnregistered targetState = iota
-	targetInitial
-	targetHealthy
-	targetUnhealthy
-	targetUnused
-	targetUnchecked
-	targetDraining
+	TargetUnregistered TargetState = iota
+	TargetInitial
+	TargetHealthy
+	TargetUnhealthy
+	TargetUnused
+	TargetUnchecked
+	TargetDraining
 )
 
 // targetReports has the words for each state, from the comments on TargetHealth and InstanceState [G].
@@ -32,48 +32,48 @@ var targetReports = [...]struct {
 	reason  elbv2types.TargetHealthReasonEnum
 	classic string
 }{
-	targetUnregistered: {"unused", "Target.NotRegistered", "Instance is not currently registered with the LoadBalancer."},
-	targetInitial:      {"initial", "Elb.InitialHealthChecking", "Instance registration is still in progress."},
-	targetHealthy:      {"healthy", "", "N/A"},
-	targetUnhealthy:    {"unhealthy", "Target.FailedHealthChecks", "Instance has failed at least the UnhealthyThreshold number of health checks consecutively."},
-	targetUnused:       {"unused", "Target.NotInUse", "Instance is in the EC2 Availability Zone for which LoadBalancer is not configured to route traffic to."},
-	targetUnchecked:    {"unavailable", "Target.HealthCheckDisabled", ""},
-	targetDraining:     {"draining", "Target.DeregistrationInProgress", "Instance deregistration currently in progress."},
+	TargetUnregistered: {"unused", "Target.NotRegistered", "Instance is not currently registered with the LoadBalancer."},
+	TargetInitial:      {"initial", "Elb.InitialHealthChecking", "Instance registration is still in progress."},
+	TargetHealthy:      {"healthy", "", "N/A"},
+	TargetUnhealthy:    {"unhealthy", "Target.FailedHealthChecks", "Instance has failed at least the UnhealthyThreshold number of health checks consecutively."},
+	TargetUnused:       {"unused", "Target.NotInUse", "Instance is in the EC2 Availability Zone for which LoadBalancer is not configured to route traffic to."},
+	TargetUnchecked:    {"unavailable", "Target.HealthCheckDisabled", ""},
+	TargetDraining:     {"draining", "Target.DeregistrationInProgress", "Instance deregistration currently in progress."},
 }
 
 // targetState lets only a group's last balancer be slow or notice a sick
 // instance, so a client that asks just one is found out. That one lists a new
 // instance only halfway through its warm-up.
-func (c *Cloud) targetState(l link, i *Instance) targetState {
+func (c *Cloud) targetState(l link, i *Instance) TargetState {
 	if i.unregistered && !l.since.After(i.inService) || c.now.Before(l.registered()) {
-		return targetUnregistered
+		return TargetUnregistered
 	}
 	if i.LifecycleState != types.LifecycleStateInService {
 		if c.now.Before(i.drained) {
-			return targetDraining
+			return TargetDraining
 		}
-		return targetUnregistered
+		return TargetUnregistered
 	}
 	if !l.detached.IsZero() {
 		if i.inService.After(l.detached) {
-			return targetUnregistered
+			return TargetUnregistered
 		}
-		return targetDraining
+		return TargetDraining
 	}
 	strict := l.next == nil || l.next.since.After(i.inService)
 	switch up := c.now.Sub(i.inService); {
 	case strict && up < c.Warm/2:
-		return targetUnregistered
+		return TargetUnregistered
 	case l.NoListener || slices.Contains(l.DisabledZones, *i.AvailabilityZone):
-		return targetUnused
+		return TargetUnused
 	case l.NoHealthChecks:
-		return targetUnchecked
+		return TargetUnchecked
 	case strict && up < c.Warm || c.now.Before(l.checked()):
-		return targetInitial
+		return TargetInitial
 	case l.FailsAll || strict && i.Sick:
-		return targetUnhealthy
+		return TargetUnhealthy
 	}
-	return targetHealthy
+	return TargetHealthy
 }
 
 // Serves is the truth about an instance, whatever a client has been told and
@@ -106,7 +106,7 @@ func (c *Cloud) servesIn(l link, i *Instance) bool {
 		return false
 	}
 	state := c.targetState(l, i)
-	return state == targetHealthy || state == targetUnchecked
+	return state == TargetHealthy || state == TargetUnchecked
 }
 
 // Healthy returns the capacity that serves.
@@ -115,13 +115,14 @@ func (c *Cloud) Healthy(g *Group) int32 {
 	return capacityOf(g.Members, func(i *Instance) bool { return c.serves(links, i) })
 }
 
-type target struct {
-	id    *string
-	state targetState
+// Target is an instance in a balancer.
+type Target struct {
+	ID    *string
+	State TargetState
 }
 
-// targets returns the instances with the ids, or with no ids all that the balancer lists.
-func (c *Cloud) targets(balancer string, ids []string) (listed []target) {
+// Targets returns the instances with the ids, or with no ids all that the balancer lists.
+func (c *Cloud) Targets(balancer string, ids []string) (listed []Target) {
 	for _, name := range slices.Sorted(maps.Keys(c.Groups)) {
 		g := c.Groups[name]
 		l, ok := c.linkTo(g, balancer)
@@ -129,21 +130,21 @@ func (c *Cloud) targets(balancer string, ids []string) (listed []target) {
 			continue
 		}
 		for _, i := range slices.Concat(g.Members, g.Warm) {
-			if state := c.targetState(l, i); state != targetUnregistered {
-				listed = append(listed, target{i.InstanceId, state})
+			if state := c.targetState(l, i); state != TargetUnregistered {
+				listed = append(listed, Target{i.InstanceId, state})
 			}
 		}
 	}
 	if len(ids) == 0 {
 		return listed
 	}
-	states := map[string]targetState{}
+	states := map[string]TargetState{}
 	for _, t := range listed {
-		states[*t.id] = t.state
+		states[*t.ID] = t.State
 	}
-	named := make([]target, len(ids))
+	named := make([]Target, len(ids))
 	for n, id := range ids {
-		named[n] = target{&id, states[id]}
+		named[n] = Target{&id, states[id]}
 	}
 	return named
 }
@@ -157,13 +158,13 @@ func (c *Cloud) DescribeInstanceHealth(in *elb.DescribeInstanceHealthInput) (*el
 		ids = append(ids, aws.ToString(instance.InstanceId))
 	}
 	out := &elb.DescribeInstanceHealthOutput{}
-	for _, t := range c.targets(*in.LoadBalancerName, ids) {
+	for _, t := range c.Targets(*in.LoadBalancerName, ids) {
 		state := "OutOfService"
 		// A classic balancer calls an instance InService while it drains ("Configure connection draining" in its guide).
-		if t.state == targetHealthy || t.state == targetDraining {
+		if t.State == TargetHealthy || t.State == TargetDraining {
 			state = "InService"
 		}
-		out.InstanceStates = append(out.InstanceStates, elbtypes.InstanceState{InstanceId: t.id, State: &state, Description: new(targetReports[t.state].classic)})
+		out.InstanceStates = append(out.InstanceStates, elbtypes.InstanceState{InstanceId: t.ID, State: &state, Description: new(targetReports[t.State].classic)})
 	}
 	return out, nil
 }
@@ -179,10 +180,10 @@ func (c *Cloud) DescribeTargetHealth(in *elbv2.DescribeTargetHealthInput) (*elbv
 		ids = append(ids, *t.Id)
 	}
 	out := &elbv2.DescribeTargetHealthOutput{}
-	for _, t := range c.targets(*in.TargetGroupArn, ids) {
-		report := targetReports[t.state]
+	for _, t := range c.Targets(*in.TargetGroupArn, ids) {
+		report := targetReports[t.State]
 		out.TargetHealthDescriptions = append(out.TargetHealthDescriptions, elbv2types.TargetHealthDescription{
-			Target:       &elbv2types.TargetDescription{Id: t.id},
+			Target:       &elbv2types.TargetDescription{Id: t.ID},
 			TargetHealth: &elbv2types.TargetHealth{State: report.state, Reason: report.reason},
 		})
 	}

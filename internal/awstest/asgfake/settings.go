@@ -1,4 +1,4 @@
-package awsfake
+package asgfake
 
 import (
 	"cmp"
@@ -9,6 +9,8 @@ import (
 	"github.com/aws/aws-sdk-go-v2/aws"
 	as "github.com/aws/aws-sdk-go-v2/service/autoscaling"
 	"github.com/aws/aws-sdk-go-v2/service/autoscaling/types"
+
+	"github.com/ansiblego/ansible-go-aws/internal/awstest"
 )
 
 // Tag returns a tag's value, and whether the group has it.
@@ -48,7 +50,7 @@ func (g *Group) putTags(tags []types.Tag) error {
 	}
 	counted := slices.DeleteFunc(slices.Clone(all), func(t types.TagDescription) bool { return strings.HasPrefix(*t.Key, "aws:") })
 	if len(counted) > 50 {
-		return Refusal("LimitExceeded", "A group can have 50 tags")
+		return awstest.Refusal("LimitExceeded", "A group can have 50 tags")
 	}
 	g.Tags = all
 	return nil

@@ -1,4 +1,4 @@
-package awsfake
+package asgfake
 
 import (
 	"fmt"
@@ -8,12 +8,14 @@ import (
 	"github.com/aws/aws-sdk-go-v2/aws"
 	as "github.com/aws/aws-sdk-go-v2/service/autoscaling"
 	"github.com/aws/aws-sdk-go-v2/service/autoscaling/types"
+
+	"github.com/ansiblego/ansible-go-aws/internal/awstest"
 )
 
 // record adds an activity in progress, in the form of "Verify a scaling activity" [U].
 func (c *Cloud) record(g *Group, zone, description, cause string) *types.Activity {
 	g.Activities = append(g.Activities, types.Activity{
-		ActivityId:           new(c.nextUUID()),
+		ActivityId:           new(c.NextUUID()),
 		AutoScalingGroupName: g.AutoScalingGroupName,
 		AutoScalingGroupARN:  g.AutoScalingGroupARN,
 		StartTime:            new(c.now),
@@ -99,4 +101,4 @@ func (c *Cloud) busy(g *Group) error {
 	return nil
 }
 
-var errActivityInProgress = Refusal("ScalingActivityInProgress", "A scaling activity is in progress and blocks this action.")
+var errActivityInProgress = awstest.Refusal("ScalingActivityInProgress", "A scaling activity is in progress and blocks this action.")

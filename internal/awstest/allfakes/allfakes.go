@@ -1,0 +1,16 @@
+// Package allfakes puts every fake service into one account.
+package allfakes
+
+import (
+	"github.com/ansiblego/ansible-go-aws/internal/awstest"
+	"github.com/ansiblego/ansible-go-aws/internal/awstest/asgfake"
+	"github.com/ansiblego/ansible-go-aws/internal/awstest/ec2fake"
+)
+
+// New returns an empty account with every service.
+func New() *awstest.Account {
+	a := awstest.New()
+	asgfake.Of(a)
+	ec2fake.Of(a)
+	return a
+}
