@@ -38,7 +38,7 @@ func (m Module[P, R]) Main() {
 		argv = argv[:1]
 		m = m.detachedAfterPlanning()
 	}
-	output, status := m.command(untilStopped(stdout), argv)
+	output, status := m.command(UntilStopped(stdout), argv)
 	if _, err := stdout.Write(append(output, '\n')); err != nil {
 		status = 1
 	}

@@ -14,8 +14,10 @@ const watchAfter = 200 * time.Millisecond
 
 var errCallerGone = errors.New("the program that started the module has gone")
 
-// untilStopped returns a context that ends on a stop signal, or when nobody is left to read output.
-func untilStopped(output *os.File) context.Context {
+// UntilStopped returns a context that ends on a stop signal, or when nobody is
+// left to read output, as [Module.Main] describes. It is for a program that calls
+// [Module.Run] itself, and takes over those signals for the rest of the process's life.
+func UntilStopped(output *os.File) context.Context {
 	signals := []os.Signal{os.Interrupt, syscall.SIGTERM}
 	if !signal.Ignored(syscall.SIGHUP) {
 		signals = append(signals, syscall.SIGHUP)

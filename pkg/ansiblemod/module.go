@@ -52,7 +52,7 @@ type Module[P, R any] struct {
 // Run executes the module on the content of an args file, with env standing in
 // for os.LookupEnv. It returns the JSON result and whether that is a success.
 func (m Module[P, R]) Run(ctx context.Context, args string, env func(string) (string, bool)) (result []byte, ok bool) {
-	t := &task{name: m.Name, attached: map[string]any{}}
+	t := newTask(m.Name)
 	ctx = context.WithValue(ctx, taskKey{}, t)
 	var value *R
 	err := guard(func() error {
@@ -72,6 +72,16 @@ func (m Module[P, R]) Run(ctx context.Context, args string, env func(string) (st
 		return t.report(nil, failure), false
 	}
 	return result, err == nil
+}
+
+// Accepts reports whether args pass the checks that the module declares: names,
+// types, choices and rules. It runs none of the module's code. For the reasons, call Run.
+func (m Module[P, R]) Accepts(args string, env func(string) (string, bool)) bool {
+	err := guard(func() error {
+		_, err := m.parse(newTask(m.Name), args, env)
+		return err
+	})
+	return err == nil
 }
 
 func (m Module[P, R]) spec() (*argspec.Spec, error) {

@@ -20,7 +20,8 @@ type (
 
 	// Rules are the constraints between options: MutuallyExclusive,
 	// RequiredTogether and RequiredOneOf take sets of names, and RequiredIf and
-	// RequiredBy take [Requirement] values.
+	// RequiredBy take [Requirement] values. With WarnUnknown, an unknown key is
+	// ignored with a warning.
 	Rules = argspec.Rules
 	// Requirement says that Option, when it Equals a value, Needs other options:
 	// all of them, or one with AnyOf.

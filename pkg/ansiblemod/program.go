@@ -7,6 +7,7 @@ type Program interface {
 	Names() Names
 	Describe() (Description, error)
 	Run(ctx context.Context, args string, env func(string) (string, bool)) (result []byte, ok bool)
+	Accepts(args string, env func(string) (string, bool)) bool
 	Main()
 }
 

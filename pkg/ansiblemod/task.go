@@ -24,6 +24,10 @@ type task struct {
 	attached     map[string]any
 }
 
+func newTask(name string) *task {
+	return &task{name: name, attached: map[string]any{}}
+}
+
 type taskKey struct{}
 
 // update changes the context's task. Outside a module it does nothing.
@@ -37,8 +41,14 @@ func update(ctx context.Context, change func(*task)) {
 
 // CalledAs returns the module's name as the task wrote it, without a collection.
 func CalledAs(ctx context.Context) (name string) {
-	update(ctx, func(t *task) { name = t.name[strings.LastIndex(t.name, ".")+1:] })
-	return name
+	update(ctx, func(t *task) { name = t.name })
+	return name[strings.LastIndex(name, ".")+1:]
+}
+
+// Qualified reports whether the task wrote the module's name with a collection, as in amazon.aws.ec2_ami.
+func Qualified(ctx context.Context) (qualified bool) {
+	update(ctx, func(t *task) { qualified = strings.Contains(t.name, ".") })
+	return qualified
 }
 
 // Warnf adds a warning to the result, once.

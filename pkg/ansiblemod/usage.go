@@ -1,10 +1,13 @@
 package ansiblemod
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
 	"strings"
+
+	"github.com/ansiblego/ansible-go-aws/pkg/ansiblemod/internal/argspec"
 )
 
 func (d Description) usage() string {
@@ -23,6 +26,12 @@ func (d Description) OptionsText() string {
 	var b strings.Builder
 	writeOptions(&b, d.Options, "  ")
 	return b.String()
+}
+
+// Suggest returns the name that typed is probably a typo or the start of, or "".
+// It is how a misspelt option gets its "Did you mean".
+func Suggest(typed string, names []string) string {
+	return cmp.Or(argspec.Nearest(typed, names), argspec.Completion(typed, names))
 }
 
 func writeOptions(b *strings.Builder, options map[string]OptionDoc, indent string) {

@@ -42,6 +42,8 @@ type Rules struct {
 	RequiredIf []Requirement
 	// RequiredBy applies when an option has any value; Equals and AnyOf are unused.
 	RequiredBy []Requirement
+	// WarnUnknown ignores an unknown key of this dictionary with a warning, where it would fail the task.
+	WarnUnknown bool
 }
 
 // Requirement says that Option, when it Equals a value, Needs other options:

@@ -35,7 +35,7 @@ func keyAndValue(item any) (key string, value any, ok bool) {
 	}
 	var hasKey, hasValue bool
 	for name, field := range dict.All() {
-		switch squeeze(name) {
+		switch normalize(name) {
 		case "key":
 			key, hasKey = Text(field), true
 		case "value":

@@ -1,6 +1,7 @@
 package argspec
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -20,38 +21,55 @@ func (v *Validation) unsupported() string {
 	return text + " Supported parameters include: " + v.unknown[paths[0]].supported() + "."
 }
 
-// closest returns the name or alias that typed is a slip for, or "".
+// closest returns the name or alias that typed is a typo of, or "".
 func (s *Spec) closest(typed string) string {
-	typed = squeeze(typed)
-	// One slip is allowed in a short name, and two in a longer one.
+	var names, namesAndAliases []string
+	for _, o := range s.Options {
+		names = append(names, o.Name)
+		namesAndAliases = append(namesAndAliases, o.Names()...)
+	}
+	return cmp.Or(Nearest(typed, namesAndAliases), Completion(typed, names))
+}
+
+// Nearest returns the name that is fewest typos away from typed, or "" if all are too far.
+func Nearest(typed string, names []string) string {
+	typed = normalize(typed)
+	// One typo is allowed in a short name, and two in a longer one.
 	allowed := min(len(typed)/3, 2)
 	var best string
-	var completions []string
-	for _, o := range s.Options {
-		for _, name := range append([]string{o.Name}, o.Aliases...) {
-			if slips := countSlips(typed, squeeze(name), allowed); slips <= allowed {
-				best = name
-				allowed = slips - 1
-			}
+	for _, name := range names {
+		typos := editDistance(typed, normalize(name), allowed)
+		if typos <= allowed {
+			best = name
+			allowed = typos - 1
 		}
-		if len(typed) >= 3 && strings.HasPrefix(squeeze(o.Name), typed) {
-			completions = append(completions, o.Name)
-		}
-	}
-	if best == "" && len(completions) == 1 {
-		return completions[0] // desired for desired_capacity
 	}
 	return best
 }
 
-// squeeze makes min_size, min-size and MinSize the same.
-func squeeze(name string) string {
+// Completion returns the only name that starts with typed, or "": desired gives desired_capacity.
+func Completion(typed string, names []string) string {
+	typed = normalize(typed)
+	var matches []string
+	for _, name := range names {
+		if strings.HasPrefix(normalize(name), typed) {
+			matches = append(matches, name)
+		}
+	}
+	if len(typed) < 3 || len(matches) != 1 {
+		return ""
+	}
+	return matches[0]
+}
+
+// normalize makes min_size, min-size and MinSize the same.
+func normalize(name string) string {
 	return strings.NewReplacer("_", "", "-", "", " ", "").Replace(strings.ToLower(name))
 }
 
-// countSlips counts the letters to add, drop, change or swap to turn a into b.
+// editDistance counts the letters to add, drop, change or swap to turn a into b.
 // It stops counting once there are more than limit.
-func countSlips(a, b string, limit int) int {
+func editDistance(a, b string, limit int) int {
 	for a != "" && b != "" && a[0] == b[0] {
 		a, b = a[1:], b[1:]
 	}
@@ -61,9 +79,13 @@ func countSlips(a, b string, limit int) int {
 	if limit <= 0 {
 		return 1
 	}
-	rest := min(countSlips(a, b[1:], limit-1), countSlips(a[1:], b, limit-1), countSlips(a[1:], b[1:], limit-1))
+	afterAdding := editDistance(a, b[1:], limit-1)
+	afterDropping := editDistance(a[1:], b, limit-1)
+	afterChanging := editDistance(a[1:], b[1:], limit-1)
+	rest := min(afterAdding, afterDropping, afterChanging)
 	if len(a) > 1 && len(b) > 1 && a[0] == b[1] && a[1] == b[0] {
-		rest = min(rest, countSlips(a[2:], b[2:], limit-1))
+		afterSwapping := editDistance(a[2:], b[2:], limit-1)
+		rest = min(rest, afterSwapping)
 	}
 	return 1 + rest
 }

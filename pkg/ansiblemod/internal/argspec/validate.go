@@ -35,6 +35,9 @@ type place struct {
 	prefix string // such as "volumes[1]."
 }
 
+// namesWith returns the path to one of the dictionary's options: [volumes size].
+func (p place) namesWith(name string) []string { return append(slices.Clone(p.names), name) }
+
 // Run returns the converted parameters, as far as they could be worked out,
 // and an error that lists every problem.
 func (v *Validation) Run(spec *Spec, args *pyval.Dict) (*pyval.Dict, error) {
@@ -72,16 +75,7 @@ func (v *Validation) report(at place, problems []string) {
 }
 
 func (v *Validation) dictionary(spec *Spec, args *pyval.Dict, at place) *pyval.Dict {
-	params := args.Clone()
-	params.Delete(func(name string, value any) bool {
-		o := spec.Find(name)
-		if o == nil {
-			v.unknown[strings.Join(append(slices.Clone(at.names), name), ".")] = spec
-			return false
-		}
-		v.noteSecrets(o, value)
-		return value == nil && (o.Required || o.Default != nil) || o.OmitEmpty && (value == nil || value == "")
-	})
+	params := v.given(spec, args, at)
 	for _, o := range spec.Options {
 		v.gather(o, params, at)
 	}
@@ -110,6 +104,32 @@ func (v *Validation) dictionary(spec *Spec, args *pyval.Dict, at place) *pyval.D
 		v.noteSecrets(o, params.Get(o.Name))
 	}
 	return params
+}
+
+// given returns a copy of args without those that count as not given, and notes the unknown ones.
+func (v *Validation) given(spec *Spec, args *pyval.Dict, at place) *pyval.Dict {
+	params := pyval.NewDict()
+	for name, value := range args.All() {
+		o := spec.Find(name)
+		switch {
+		case o == nil && spec.WarnUnknown:
+			v.Warnings = append(v.Warnings, fmt.Sprintf("The unknown option %s%s is ignored.", at.prefix, name))
+		case o == nil:
+			v.unknown[strings.Join(at.namesWith(name), ".")] = spec
+			params.Set(name, value)
+		case !o.countsAsAbsent(value):
+			v.noteSecrets(o, value)
+			params.Set(name, value)
+		}
+	}
+	return params
+}
+
+func (o *Option) countsAsAbsent(value any) bool {
+	if value == nil {
+		return o.Required || o.Default != nil || o.OmitEmpty
+	}
+	return o.OmitEmpty && value == ""
 }
 
 // gather settles which value an option has: an alias's, its own or the environment's.
@@ -206,7 +226,7 @@ func (v *Validation) nested(o *Option, value any, at place) any {
 	if value == nil && o.ApplyDefaults {
 		value = pyval.NewDict()
 	}
-	names := append(slices.Clone(at.names), o.Name)
+	names := at.namesWith(o.Name)
 	switch value := value.(type) {
 	case *pyval.Dict:
 		return v.dictionary(o.Sub, value, place{names, at.prefix + o.Name + "."})

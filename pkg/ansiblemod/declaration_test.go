@@ -46,3 +46,29 @@ func TestDescribeGivesTheAliases(t *testing.T) {
 	}
 	expect(t, strings.Join(d.Aliases, " "), "old older")
 }
+
+type lenient struct {
+	Port int `arg:"port" doc:"d"`
+}
+
+func (lenient) Rules() ansiblemod.Rules { return ansiblemod.Rules{WarnUnknown: true} }
+
+func TestWarnUnknownCoversOnlyItsOwnDictionary(t *testing.T) {
+	type params struct {
+		Listeners []lenient `arg:"listeners" doc:"d"`
+	}
+	module := ansiblemod.Module[params, echo]{Read: func(context.Context, params) (*echo, error) { return nil, nil }}
+	got := test.OK(t, module, test.Args{"listeners": []any{test.Args{"port": 80, "stray": "x"}}})
+	expect(t, got.Get("warnings").Raw, `["The unknown option listeners[0].stray is ignored."]`)
+	test.Fails(t, module, test.Args{"stray": "x"}, "Unsupported parameters")
+}
+
+func TestQualifiedTellsWhetherTheNameHasACollection(t *testing.T) {
+	module := ansiblemod.Module[struct{}, echo]{Read: func(ctx context.Context, _ struct{}) (*echo, error) {
+		ansiblemod.Attach(ctx, "qualified", ansiblemod.Qualified(ctx))
+		return nil, nil
+	}}
+	for name, want := range map[string]string{"m": "false", "amazon.aws.m": "true"} {
+		expect(t, test.OK(t, module, test.Args{"_ansible_module_name": name}).Get("qualified").Raw, want)
+	}
+}
