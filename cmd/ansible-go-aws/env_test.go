@@ -7,6 +7,8 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"github.com/ansiblego/ansible-go-aws/internal/cli"
 )
 
 const ours = installation("/opt/go aws/collections")
@@ -154,7 +156,7 @@ func TestCommandLine(t *testing.T) {
 		}
 	}
 	for _, args := range []string{"enable", "env --ini", "status a b"} {
-		if err := run(strings.Fields(args), io.Discard); !errors.Is(err, errUsage) {
+		if err := run(strings.Fields(args), io.Discard); !errors.Is(err, cli.ErrUsage) {
 			t.Errorf("%q gave %v", args, err)
 		}
 	}

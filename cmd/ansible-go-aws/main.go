@@ -1,83 +1,101 @@
-// Command ansible-go-aws switches Ansible to the Go modules, and shows whether that worked.
+// Command ansible-go-aws switches Ansible to the Go modules, shows whether that
+// worked, and runs a module without Ansible.
 package main
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io"
 	"os"
 	"runtime"
-	"slices"
+
+	"github.com/mattn/go-isatty"
+	"github.com/spf13/cobra"
 
 	"github.com/ansiblego/ansible-go-aws/internal/catalog"
+	"github.com/ansiblego/ansible-go-aws/internal/cli"
+	"github.com/ansiblego/ansible-go-aws/modules"
+	"github.com/ansiblego/ansible-go-aws/pkg/ansiblemod"
 )
-
-const usage = `ansible-go-aws runs Ansible's AWS node-group modules as Go binaries.
-
-Usage:
-  eval "$(ansible-go-aws env)"   switch this shell to them; a new shell is back on Python
-  ansible-go-aws env --cfg       print the same settings as lines for ansible.cfg (AWX, CI)
-  ansible-go-aws status [DIR]    check that every module name runs them for a playbook in DIR
-                                 (default: here); if not, say how to fix it and exit 1
-  ansible-go-aws status --all [DIR]
-                                 also list what each name runs
-  ansible-go-aws version
-  ansible-go-aws help
-
-Once switched on, "ansible-doc -l ansiblego.aws" lists the modules.
-`
-
-var errUsage = errors.New("usage")
 
 func main() {
 	runIfModule()
-	err := run(os.Args[1:], os.Stdout)
-	switch {
-	case errors.Is(err, errUsage):
-		fmt.Fprintf(os.Stderr, "ansible-go-aws: cannot make sense of %q\n\n%s", os.Args[1:], usage)
-		os.Exit(2)
-	case err != nil:
-		fmt.Fprintln(os.Stderr, "ansible-go-aws:", err)
-		os.Exit(1)
-	}
+	stdout := os.Stdout
+	os.Stdout = os.Stderr // a stray print must not spoil the result
+	os.Exit(cli.Report(os.Stderr, run(os.Args[1:], stdout)))
 }
 
 func run(args []string, out io.Writer) error {
-	is := func(words ...string) bool { return slices.Equal(args, words) }
-	var command func(installation) (string, error)
-	switch {
-	case is(), args[0] == "help", slices.Contains(args, "--help"), slices.Contains(args, "-h"):
-		_, err := io.WriteString(out, usage)
-		return err
-	case is("version"), is("--version"):
-		_, err := fmt.Fprintf(out, "ansible-go-aws %s %s_%s\n", catalog.Version, runtime.GOOS, runtime.GOARCH)
-		return err
-	case is("env"):
-		command = installation.shellSettings
-	case is("env", "--cfg"):
-		command = installation.cfgSettings
-	case args[0] == "status":
-		dirs := slices.DeleteFunc(slices.Clone(args[1:]), func(arg string) bool { return arg == "--all" })
-		if len(dirs) > 1 {
-			return errUsage
-		}
-		dir := "."
-		if len(dirs) == 1 {
-			dir = dirs[0]
-		}
-		command = func(i installation) (string, error) { return i.status(dir, slices.Contains(args, "--all")) }
-	default:
-		return errUsage
+	app := cli.App{
+		Collection: catalog.Collection,
+		Modules:    modules.All,
+		Commands:   []*cobra.Command{envCommand(), statusCommand()},
+		Version:    fmt.Sprintf("ansible-go-aws %s %s_%s", catalog.Version, runtime.GOOS, runtime.GOARCH),
+		In:         os.Stdin,
+		Out:        out,
+		Err:        os.Stderr,
+		Env:        os.LookupEnv,
+		Context:    context.Background,
 	}
-	var text string
+	if file, ok := out.(*os.File); ok {
+		app.Terminal = isatty.IsTerminal(file.Fd())
+		app.Context = func() context.Context { return ansiblemod.UntilStopped(file) }
+	}
+	return app.Run(args)
+}
+
+func envCommand() *cobra.Command {
+	var cfg bool
+	command := &cobra.Command{
+		Use:               "env",
+		Short:             "Print the settings that switch Ansible to the Go modules",
+		Example:           `  eval "$(ansible-go-aws env)"`,
+		Args:              cli.AtMost(0),
+		ValidArgsFunction: cobra.NoFileCompletions,
+		RunE: func(command *cobra.Command, _ []string) error {
+			out := command.OutOrStdout()
+			if cfg {
+				return printFromInstallation(out, installation.cfgSettings)
+			}
+			err := printFromInstallation(out, installation.shellSettings)
+			if err != nil {
+				// eval drops our exit status, and the next command would run the Python modules.
+				fmt.Fprint(out, requireSwitch()+"false\n")
+			}
+			return err
+		},
+	}
+	command.Flags().BoolVar(&cfg, "cfg", false, "print them as lines for ansible.cfg (AWX, CI)")
+	return command
+}
+
+func statusCommand() *cobra.Command {
+	var all bool
+	command := &cobra.Command{
+		Use:   "status [DIR]",
+		Short: "Check that every module name runs the Go modules for a playbook in DIR (default: here)",
+		Args:  cli.AtMost(1),
+		RunE: func(command *cobra.Command, args []string) error {
+			dir := "."
+			if len(args) == 1 {
+				dir = args[0]
+			}
+			status := func(i installation) (string, error) { return i.status(dir, all) }
+			return printFromInstallation(command.OutOrStdout(), status)
+		},
+	}
+	command.Flags().BoolVar(&all, "all", false, "also list what each name runs")
+	return command
+}
+
+// printFromInstallation prints what report says about this program's installation, even along with an error.
+func printFromInstallation(out io.Writer, report func(installation) (string, error)) error {
 	found, err := findInstallation()
-	if err == nil {
-		text, err = command(found)
+	if err != nil {
+		return err
 	}
-	if err != nil && is("env") {
-		// eval drops our exit status, and the next command would run the Python modules.
-		text = requireSwitch() + "false\n"
-	}
+	text, err := report(found)
 	_, writeErr := io.WriteString(out, text)
 	return errors.Join(err, writeErr)
 }
