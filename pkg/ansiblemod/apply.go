@@ -29,7 +29,7 @@ func planAndApply[R any](ctx context.Context, t *task, makePlan func() (*Plan[R]
 		changesBefore := countChanges(ctx)
 		err = plan.runSteps(ctx, t.check)
 		changed := plan.writes() && countChanges(ctx) > changesBefore
-		if t.diff && changed || testhook.DiffAlways(ctx) {
+		if (t.diff && changed) || testhook.DiffAlways(ctx) {
 			if diff == nil {
 				diff = map[string]any{"before": diffSide(plan.Before)}
 			}

@@ -15,11 +15,13 @@ import (
 func bind(spec *argspec.Spec, params *pyval.Dict, to reflect.Value, prefix string) error {
 	var problems []error
 	for _, o := range spec.Options {
-		problems = append(problems, assign(o, params.Get(o.Name), to.FieldByIndex(o.Field), prefix+o.Name))
+		err := assign(o, params.Get(o.Name), to.FieldByIndex(o.Field), prefix+o.Name)
+		problems = append(problems, err)
 	}
 	return errors.Join(problems...)
 }
 
+// assign stores one value. name is its path for messages, such as "volumes[1].size".
 func assign(o *argspec.Option, value any, to reflect.Value, name string) error {
 	if value == nil {
 		return nil
@@ -71,6 +73,7 @@ func assignMap(o *argspec.Option, dict *pyval.Dict, to reflect.Value, name strin
 }
 
 func assignInt(o *argspec.Option, value any, to reflect.Value, name string) error {
+	// Without min and max tags, the bounds are those of the field's type.
 	high := int64(math.MaxInt64) >> (64 - to.Type().Bits())
 	low := -high - 1
 	if o.Min != nil {
@@ -79,13 +82,18 @@ func assignInt(o *argspec.Option, value any, to reflect.Value, name string) erro
 	if o.Max != nil {
 		high = *o.Max
 	}
-	if b, ok := value.(bool); ok { // Ansible lets a boolean pass for an integer
-		value = map[bool]pyval.Int{false: "0", true: "1"}[b]
+	switch value { // Ansible lets a boolean pass for an integer
+	case true:
+		value = pyval.Int("1")
+	case false:
+		value = pyval.Int("0")
 	}
-	switch n, err := strconv.ParseInt(pyval.Str(value), 10, 64); {
-	case n < low || err != nil && n < 0:
+	n, err := strconv.ParseInt(pyval.Str(value), 10, 64)
+	overflows := err != nil // n is then the nearest int64
+	switch {
+	case n < low || (overflows && n < 0):
 		return fmt.Errorf("option '%s' must be at least %d, but is %s", name, low, value)
-	case n > high || err != nil:
+	case n > high || overflows:
 		return fmt.Errorf("option '%s' must be at most %d, but is %s", name, high, value)
 	default:
 		to.SetInt(n)

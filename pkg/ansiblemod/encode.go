@@ -59,11 +59,7 @@ func (e *encoder) value(v reflect.Value) {
 	case kind == reflect.String:
 		e.out = gjson.AppendJSONString(e.out, e.masks.text(e.key, v.String()))
 	case kind == reflect.Pointer && v.Type() == dictType:
-		e.out = append(e.out, '{')
-		for key, item := range v.Interface().(*pyval.Dict).All() {
-			e.member(key, reflect.ValueOf(item))
-		}
-		e.end('{', '}')
+		e.orderedDictionary(v.Interface().(*pyval.Dict))
 	case kind == reflect.Pointer || kind == reflect.Interface:
 		e.value(v.Elem())
 	case kind == reflect.Bool:
@@ -83,17 +79,29 @@ func (e *encoder) value(v reflect.Value) {
 	case kind == reflect.Map:
 		e.dictionary(v)
 	case kind == reflect.Slice || kind == reflect.Array:
-		e.out = append(e.out, '[')
-		key := e.key
-		for i := range v.Len() {
-			e.key = key // an item that is an object has changed it
-			e.value(v.Index(i))
-			e.out = append(e.out, ',')
-		}
-		e.end('[', ']')
+		e.list(v)
 	default:
 		panic(fmt.Sprintf("a result cannot hold a %s", v.Type()))
 	}
+}
+
+func (e *encoder) list(v reflect.Value) {
+	e.out = append(e.out, '[')
+	key := e.key
+	for i := range v.Len() {
+		e.key = key // an item that is an object has changed it
+		e.value(v.Index(i))
+		e.out = append(e.out, ',')
+	}
+	e.end('[', ']')
+}
+
+func (e *encoder) orderedDictionary(dict *pyval.Dict) {
+	e.out = append(e.out, '{')
+	for key, item := range dict.All() {
+		e.member(key, reflect.ValueOf(item))
+	}
+	e.end('{', '}')
 }
 
 func (e *encoder) number(text string) {
@@ -132,13 +140,16 @@ func (e *encoder) object(v reflect.Value) {
 	e.out = append(e.out, '{')
 	fields := fieldsOf(v.Type())
 	for i := range fields {
+		field := &fields[i]
+		item, err := v.FieldByIndexErr(field.Index)
 		// The error is that of a nil embedded pointer, whose fields are absent.
-		if item, err := v.FieldByIndexErr(fields[i].Index); err == nil && !fields[i].omitted(item) {
-			e.out = append(e.out, fields[i].opening...)
-			e.key = fields[i].key
-			e.value(item)
-			e.out = append(e.out, ',')
+		if err != nil || field.omitted(item) {
+			continue
 		}
+		e.out = append(e.out, field.opening...)
+		e.key = field.key
+		e.value(item)
+		e.out = append(e.out, ',')
 	}
 	e.end('{', '}')
 }

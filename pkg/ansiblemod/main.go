@@ -58,15 +58,16 @@ func (m Module[P, R]) command(ctx context.Context, argv []string) (output []byte
 		return result, status
 	}
 	description, err := m.Describe()
-	switch request := strings.Join(argv, " "); {
-	case err != nil:
+	if err != nil {
 		return failure(err), 1
-	case request == "--describe":
-		return Marshal(description), 0
-	case request != "" && request != "--help" && request != "-h":
-		status = 2
 	}
-	return []byte(description.usage()), status
+	switch strings.Join(argv, " ") {
+	case "--describe":
+		return Marshal(description), 0
+	case "", "--help", "-h":
+		return []byte(description.usage()), 0
+	}
+	return []byte(description.usage()), 2
 }
 
 func failure(err error) []byte {

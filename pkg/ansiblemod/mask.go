@@ -50,6 +50,7 @@ func (s secrets) masks() (data, prose masks) {
 			continue
 		}
 		always = append(always, base64.StdEncoding.EncodeToString([]byte(secret)))
+		// A message may quote the secret, with Go's escapes or with Python's.
 		forms := []string{secret, trimmed, unquote(strconv.Quote(trimmed)), unquote(pyval.Repr(trimmed))}
 		inName := couldBeName(trimmed) || s.isInGivenName(trimmed)
 		if inName && !looksRandom(trimmed) && !slices.Contains(s.noLog, secret) {
@@ -68,7 +69,9 @@ func (s secrets) masks() (data, prose masks) {
 		}
 	}
 	inProse := newMasker(strict.secrets, givenNames)
-	return masks{inData, strict, s.options}, masks{inProse, strict, s.options}
+	data = masks{usual: inData, strict: strict, secretKeys: s.options}
+	prose = masks{usual: inProse, strict: strict, secretKeys: s.options}
+	return data, prose
 }
 
 // isInGivenName reports whether text is part of a short, one-line option that is
@@ -84,15 +87,17 @@ func unquote(quoted string) string { return quoted[1 : len(quoted)-1] }
 
 // couldBeName reports whether text has only what names, ids and tags are usually made of.
 func couldBeName(text string) bool {
-	return utf8.RuneCountInString(text) <= maxName && !strings.ContainsFunc(text, func(r rune) bool {
+	isUnusual := func(r rune) bool {
 		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune(" -_.:/()+=,@", r)
-	})
+	}
+	return utf8.RuneCountInString(text) <= maxName && !strings.ContainsFunc(text, isUnusual)
 }
 
 // looksRandom reports whether text is like a generated key: 40 or more
 // characters in both letter cases, with nothing to part them into words.
 func looksRandom(text string) bool {
-	return len(text) >= 40 && !strings.ContainsAny(text, " -_.:") && text != strings.ToLower(text) && text != strings.ToUpper(text)
+	hasBothCases := text != strings.ToLower(text) && text != strings.ToUpper(text)
+	return len(text) >= 40 && hasBothCases && !strings.ContainsAny(text, " -_.:")
 }
 
 // text masks a value that stands under the key.
@@ -115,7 +120,8 @@ type masker struct {
 
 func newMasker(secrets, kept []string) masker {
 	secrets = slices.Compact(slices.Sorted(slices.Values(secrets)))
-	return masker{slices.DeleteFunc(secrets, func(secret string) bool { return secret == "" }), kept}
+	secrets = slices.DeleteFunc(secrets, func(secret string) bool { return secret == "" })
+	return masker{secrets: secrets, kept: kept}
 }
 
 func (m masker) holdsSecret(s string) bool {
@@ -129,7 +135,12 @@ func (m masker) text(s string) string {
 	if slices.Contains(m.secrets, s) {
 		return Masked
 	}
-	found := slices.DeleteFunc(slices.Concat(m.secrets, m.kept), func(text string) bool { return !strings.Contains(s, text) })
+	var found []string
+	for _, text := range slices.Concat(m.secrets, m.kept) {
+		if strings.Contains(s, text) {
+			found = append(found, text)
+		}
+	}
 	// Longest first, so that a secret inside another leaves no part of it.
 	slices.SortStableFunc(found, func(a, b string) int { return len(b) - len(a) })
 	var pairs []string
@@ -189,8 +200,11 @@ func hide(spec *argspec.Spec, params any) any {
 	case *pyval.Dict:
 		shown := params.Clone()
 		for name, value := range params.All() {
-			switch o := spec.Find(name); {
-			case value == nil:
+			if value == nil {
+				continue
+			}
+			o := spec.Find(name)
+			switch {
 			case o == nil || o.Hidden:
 				shown.Set(name, Masked)
 			case o.Sub != nil:

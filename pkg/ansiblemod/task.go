@@ -30,7 +30,7 @@ func newTask(name string) *task {
 
 type taskKey struct{}
 
-// update changes the context's task. Outside a module it does nothing.
+// update reads or changes the context's task, under its lock. Outside a module it does nothing.
 func update(ctx context.Context, change func(*task)) {
 	if t, ok := ctx.Value(taskKey{}).(*task); ok {
 		t.Lock()
@@ -102,8 +102,13 @@ func Didf(ctx context.Context, format string, args ...any) {
 func ForEach(ctx context.Context, count, limit int, do func(ctx context.Context, i int) error) error {
 	group, inner := errgroup.WithContext(ctx)
 	group.SetLimit(limit)
-	for i := 0; i < count && inner.Err() == nil; i++ {
-		group.Go(func() error { return guard(func() error { return do(inner, i) }) })
+	for i := range count {
+		if inner.Err() != nil {
+			break
+		}
+		group.Go(func() error {
+			return guard(func() error { return do(inner, i) })
+		})
 	}
 	if err := group.Wait(); err != nil {
 		return err

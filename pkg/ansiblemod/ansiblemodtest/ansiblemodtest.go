@@ -69,7 +69,8 @@ func succeed(ctx context.Context, t testing.TB, m Module, args Args) gjson.Resul
 func Fails(t testing.TB, m Module, args Args, want string) gjson.Result {
 	t.Helper()
 	result := Run(t.Context(), t, m, args)
-	if msg := result.Get("msg").Str; !result.Get("failed").Bool() || !strings.Contains(msg, want) {
+	msg := result.Get("msg").Str
+	if !result.Get("failed").Bool() || !strings.Contains(msg, want) {
 		t.Fatalf("want a failure with %q, got failed=%v, msg=%q", want, result.Get("failed").Bool(), msg)
 	}
 	return result

@@ -20,7 +20,10 @@ func mispredictions(diff, fresh, result gjson.Result) []string {
 	if !predicted.IsObject() || !fresh.IsObject() {
 		return differences("after", predicted, fresh)
 	}
-	before, want, got, reported := diff.Get("before").Map(), predicted.Map(), fresh.Map(), result.Map()
+	before := diff.Get("before").Map()
+	want := predicted.Map()
+	got := fresh.Map()
+	reported := result.Map()
 	for key, list := range want {
 		neverRead := !before[key].Exists() && !got[key].Exists()
 		confirmed := reported[key].IsArray() && slices.Equal(sortedItems(list), sortedItems(reported[key]))

@@ -1,6 +1,7 @@
 package argspec
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
@@ -80,6 +81,7 @@ func ToBool(v any) (bool, error) {
 	return false, errors.New("a boolean (true/false, yes/no, on/off or 1/0)")
 }
 
+// means reports whether v is a way to write the given truth value, as "yes" and 1 are for true.
 func means(v any, truth bool) bool {
 	s, ok := v.(string)
 	switch {
@@ -91,6 +93,7 @@ func means(v any, truth bool) bool {
 	return slices.Contains(falseWords, s)
 }
 
+// toInt accepts any number without a fraction, such as 3, 3.0, "1_000" and "1e3".
 func toInt(v any) (any, error) {
 	var exact *big.Rat
 	switch v := v.(type) {
@@ -99,17 +102,27 @@ func toInt(v any) (any, error) {
 	case float64:
 		exact = new(big.Rat).SetFloat64(v)
 	case string:
-		text := strings.ReplaceAll(asciiDigits(v), "_", "")
-		if m := decimalPattern().FindStringSubmatch(text); m != nil && len(text) <= pyval.MaxDigits {
-			if exponent, _ := strconv.ParseFloat(m[1], 64); math.Abs(exponent) <= pyval.MaxDigits {
-				exact, _ = new(big.Rat).SetString(text)
-			}
-		}
+		exact = parseDecimal(v)
 	}
 	if exact == nil || !exact.IsInt() {
 		return nil, errors.New("a whole number")
 	}
 	return pyval.Int(exact.Num().String()), nil
+}
+
+// parseDecimal returns nil for text that is no number, or one too large to work out.
+func parseDecimal(text string) *big.Rat {
+	text = strings.ReplaceAll(asciiDigits(text), "_", "")
+	match := decimalPattern().FindStringSubmatch(text)
+	if match == nil || len(text) > pyval.MaxDigits {
+		return nil
+	}
+	exponent, _ := strconv.ParseFloat(match[1], 64) // 0 if there is none
+	if math.Abs(exponent) > pyval.MaxDigits {
+		return nil
+	}
+	exact, _ := new(big.Rat).SetString(text)
+	return exact
 }
 
 func toFloat(v any) (any, error) {
@@ -161,31 +174,43 @@ func toList(v any) (any, error) {
 	return list, nil
 }
 
-// forgive reads a list as its author meant it, where Ansible's rule would yield fragments.
-func forgive(v any) any {
+// lenientList reads a list as its author meant it, where Ansible's rule would yield fragments.
+func lenientList(v any) any {
 	if text, ok := v.(string); ok {
-		if text = strings.TrimSpace(text); strings.HasPrefix(text, "[") {
-			if parsed, err := parseStructure(text); err == nil {
-				return forgive(parsed)
-			}
-		}
-		if split, err := toList(text); err == nil {
-			list, _ := split.([]any)
-			for i, item := range list {
-				list[i] = strings.TrimSpace(pyval.Str(item))
-			}
-			v = list
-		}
+		v = parseListText(strings.TrimSpace(text))
 	}
-	if list, ok := v.([]any); ok {
-		return slices.DeleteFunc(slices.Clone(list), func(item any) bool {
-			text, _ := item.(string)
-			return strings.HasPrefix(text, "__omit_place_holder__") // before ansible-core 2.19
-		})
+	list, ok := v.([]any)
+	if !ok {
+		return v
 	}
-	return v
+	return slices.DeleteFunc(slices.Clone(list), isOmit)
 }
 
+// parseListText reads "['a', 'b']" or "a, b". It returns the text itself if that has too many items.
+func parseListText(text string) any {
+	if strings.HasPrefix(text, "[") {
+		if parsed, err := parseStructure(text); err == nil {
+			return parsed
+		}
+	}
+	split, err := toList(text)
+	if err != nil {
+		return text
+	}
+	list := split.([]any)
+	for i, item := range list {
+		list[i] = strings.TrimSpace(pyval.Str(item))
+	}
+	return list
+}
+
+// isOmit recognises what {{ omit }} leaves in a list before ansible-core 2.19.
+func isOmit(item any) bool {
+	text, _ := item.(string)
+	return strings.HasPrefix(text, "__omit_place_holder__")
+}
+
+// parseStructure reads JSON, or else a Python literal.
 func parseStructure(text string) (any, error) {
 	if v, err := pyval.ParseJSON(text); err == nil {
 		return v, nil
@@ -195,7 +220,8 @@ func parseStructure(text string) (any, error) {
 
 func toDict(v any) (any, error) {
 	var err error
-	switch text, _ := v.(string); {
+	text, _ := v.(string)
+	switch {
 	case strings.HasPrefix(text, "{"):
 		if v, err = parseStructure(text); err != nil {
 			return nil, fmt.Errorf("a dictionary (this text is neither JSON nor a Python literal: %w)", err)
@@ -221,6 +247,7 @@ func toJSON(v any) (any, error) {
 	return nil, errors.New("JSON text, a dictionary or a list")
 }
 
+// toSize reads a size such as 10K, 10KB or 10 kilobyte. word and letter name the unit: "byte" and "B".
 func toSize(v any, word, letter string) (any, error) {
 	wrong := fmt.Errorf("a number of %ss, such as 512, 10K or 1.5M%s", word, letter)
 	m := sizePattern().FindStringSubmatch(pyval.Str(v))
@@ -235,7 +262,9 @@ func toSize(v any, word, letter string) (any, error) {
 			return nil, wrong
 		}
 		prefix := [...]string{"", "kilo", "mega", "giga", "tera", "peta", "exa", "zeta", "yotta"}[power]
-		if len(unit) > 1 && strings.ToLower(unit) != prefix+word && (power == 0 || unit != initial+letter) {
+		isSpeltOut := strings.ToLower(unit) == prefix+word
+		isAbbreviated := power > 0 && unit == initial+letter
+		if len(unit) > 1 && !isSpeltOut && !isAbbreviated {
 			return nil, wrong
 		}
 		size = math.Ldexp(size, 10*power)
@@ -257,19 +286,28 @@ func expandPath(path string, env func(string) (string, bool)) string {
 		return path
 	}
 	name, _, _ := strings.Cut(path[1:], "/")
-	home, set := env("HOME")
-	if name != "" || !set {
-		account, err := user.Current()
-		if name != "" {
-			account, err = user.Lookup(name)
-		}
-		if err != nil {
-			return path
-		}
-		home = account.HomeDir
+	home, ok := homeDir(name, env)
+	if !ok {
+		return path
 	}
-	if path = strings.TrimRight(home, "/") + path[1+len(name):]; path == "" {
-		return "/"
+	rest := strings.TrimPrefix(path, "~"+name)
+	return cmp.Or(strings.TrimRight(home, "/")+rest, "/")
+}
+
+// homeDir returns the named user's home, or for "" the caller's.
+func homeDir(name string, env func(string) (string, bool)) (string, bool) {
+	var account *user.User
+	var err error
+	if name != "" {
+		account, err = user.Lookup(name)
+	} else {
+		if home, set := env("HOME"); set {
+			return home, true
+		}
+		account, err = user.Current()
 	}
-	return path
+	if err != nil {
+		return "", false
+	}
+	return account.HomeDir, true
 }

@@ -35,7 +35,8 @@ func (s *Spec) required(params *pyval.Dict) (problems []string) {
 			names = append(names, o.Name)
 		}
 	}
-	if slices.Sort(names); names != nil {
+	slices.Sort(names)
+	if names != nil {
 		problems = append(problems, "missing required arguments: "+strings.Join(names, ", "))
 	}
 	return problems
@@ -46,7 +47,8 @@ func (r *Rules) unmet(params *pyval.Dict) (problems []string) {
 		problems = append(problems, lead+": "+strings.Join(names, ", "))
 	}
 	for _, set := range r.RequiredTogether {
-		if n := len(missing(params, set)); n > 0 && n < len(set) {
+		absent := missing(params, set)
+		if len(absent) > 0 && len(absent) < len(set) {
 			report("parameters are required together", set)
 		}
 	}
@@ -56,13 +58,18 @@ func (r *Rules) unmet(params *pyval.Dict) (problems []string) {
 		}
 	}
 	for _, rule := range r.RequiredIf {
-		value, absent := pyval.FromGo(rule.Equals), missing(params, rule.Needs)
+		value := pyval.FromGo(rule.Equals)
 		if !params.Has(rule.Option) || !pyval.Equal(params.Get(rule.Option), value) {
 			continue
 		}
-		if len(absent) > 0 && (!rule.AnyOf || len(absent) == len(rule.Needs)) {
-			report(fmt.Sprintf("%s is %s but %s of the following are missing", rule.Option, pyval.Str(value), rule.Quantifier()), absent)
+		absent := missing(params, rule.Needs)
+		hasAll := len(absent) == 0
+		hasSome := len(absent) < len(rule.Needs)
+		if hasAll || (rule.AnyOf && hasSome) {
+			continue
 		}
+		lead := fmt.Sprintf("%s is %s but %s of the following are missing", rule.Option, pyval.Str(value), rule.Quantifier())
+		report(lead, absent)
 	}
 	for _, rule := range r.RequiredBy {
 		absent := slices.DeleteFunc(slices.Clone(rule.Needs), func(name string) bool { return params.Get(name) != nil })
@@ -87,14 +94,22 @@ func (o *Option) choose(v any) (chosen any, problems []string) {
 		return slices.ContainsFunc(o.Choices, func(choice any) bool { return pyval.Equal(choice, v) })
 	}
 	if list, ok := v.([]any); ok {
-		if others := slices.DeleteFunc(slices.Clone(list), allowed); len(others) > 0 {
-			problems = append(problems, fmt.Sprintf("value of %s must be one or more of: %s. Got no match for: %s", o.Name, joined(o.Choices), joined(others)))
+		others := slices.DeleteFunc(slices.Clone(list), allowed)
+		if len(others) > 0 {
+			const format = "value of %s must be one or more of: %s. Got no match for: %s"
+			problems = append(problems, fmt.Sprintf(format, o.Name, joined(o.Choices), joined(others)))
 		}
 		return v, problems
 	}
 	if !allowed(v) && (v == "True" || v == "False") {
 		// YAML made a boolean of a bare yes or no; take the one choice that it can have been.
-		if meant := slices.DeleteFunc(slices.Clone(o.Choices), func(c any) bool { return !means(c, v == "True") }); len(meant) == 1 {
+		var meant []any
+		for _, choice := range o.Choices {
+			if means(choice, v == "True") {
+				meant = append(meant, choice)
+			}
+		}
+		if len(meant) == 1 {
 			v = meant[0]
 		}
 	}
@@ -120,7 +135,8 @@ func (s *Spec) supported() string {
 	}
 	slices.Sort(names)
 	text := strings.Join(names, ", ")
-	if slices.Sort(aliases); aliases != nil {
+	slices.Sort(aliases)
+	if aliases != nil {
 		text += " (" + strings.Join(aliases, ", ") + ")"
 	}
 	return text

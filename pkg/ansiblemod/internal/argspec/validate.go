@@ -38,6 +38,16 @@ type place struct {
 // namesWith returns the path to one of the dictionary's options: [volumes size].
 func (p place) namesWith(name string) []string { return append(slices.Clone(p.names), name) }
 
+// subscripted writes the path to an option as Python would: volumes["size"].
+func (p place) subscripted(name string) string {
+	names := p.namesWith(name)
+	text := names[0]
+	for _, inner := range names[1:] {
+		text += `["` + inner + `"]`
+	}
+	return text
+}
+
 // Run returns the converted parameters, as far as they could be worked out,
 // and an error that lists every problem.
 func (v *Validation) Run(spec *Spec, args *pyval.Dict) (*pyval.Dict, error) {
@@ -74,10 +84,11 @@ func (v *Validation) report(at place, problems []string) {
 	}
 }
 
+// dictionary checks one level of options, in the order in which Ansible does.
 func (v *Validation) dictionary(spec *Spec, args *pyval.Dict, at place) *pyval.Dict {
 	params := v.given(spec, args, at)
 	for _, o := range spec.Options {
-		v.gather(o, params, at)
+		v.resolve(o, params, at)
 	}
 	v.report(at, spec.conflicts(params))
 
@@ -132,8 +143,8 @@ func (o *Option) countsAsAbsent(value any) bool {
 	return o.OmitEmpty && value == ""
 }
 
-// gather settles which value an option has: an alias's, its own or the environment's.
-func (v *Validation) gather(o *Option, params *pyval.Dict, at place) {
+// resolve decides which value an option has: an alias's, its own or the environment's.
+func (v *Validation) resolve(o *Option, params *pyval.Dict, at place) {
 	for _, name := range o.Env {
 		if value, set := v.Env(name); set && !params.Has(o.Name) {
 			params.Set(o.Name, value)
@@ -144,7 +155,8 @@ func (v *Validation) gather(o *Option, params *pyval.Dict, at place) {
 			continue
 		}
 		if params.Has(o.Name) {
-			v.Warnings = append(v.Warnings, fmt.Sprintf("Both option %[1]s%[2]s and its alias %[1]s%[3]s are set.", at.prefix, o.Name, alias))
+			warning := fmt.Sprintf("Both option %s and its alias %s are set.", at.prefix+o.Name, at.prefix+alias)
+			v.Warnings = append(v.Warnings, warning)
 		}
 		params.Set(o.Name, params.Get(alias))
 		if notice, ok := o.DeprecatedAliases[alias]; ok {
@@ -152,11 +164,7 @@ func (v *Validation) gather(o *Option, params *pyval.Dict, at place) {
 		}
 	}
 	if o.Deprecated != nil && params.Has(o.Name) {
-		name := o.Name
-		if at.names != nil {
-			name = at.names[0] + `["` + strings.Join(append(slices.Clone(at.names[1:]), name), `"]["`) + `"]`
-		}
-		v.deprecate(*o.Deprecated, "Param", name)
+		v.deprecate(*o.Deprecated, "Param", at.subscripted(o.Name))
 	}
 }
 
@@ -178,29 +186,40 @@ func (v *Validation) convert(o *Option, params *pyval.Dict, at place) bool {
 		v.problems = append(v.problems, fmt.Sprintf("option '%s%s' %s", at.prefix, o.Name, problem))
 		return false
 	}
-	ok := true
-	as := func(kind, name string, value any) any {
-		converted, err := Convert(kind, value, v.Env)
-		if err != nil {
-			v.problems = append(v.problems, fmt.Sprintf("option '%s%s' must be %v, but is %s", at.prefix, name, err, o.show(value)))
-			ok = false
-			return value
-		}
-		return converted
-	}
 	if o.Type == "list" && v.ForgivingLists {
-		value = forgive(value)
+		value = lenientList(value)
 	}
-	value = as(o.Type, o.Name, value)
-	if list, isList := value.([]any); ok && isList && o.Elements != "" {
-		list = slices.Clone(list)
-		for i := 0; i < len(list) && len(v.problems) <= maxProblems; i++ {
-			list[i] = as(o.Elements, fmt.Sprintf("%s[%d]", o.Name, i), list[i])
-		}
-		value = list
+	value, ok := v.convertValue(o, o.Type, at.prefix+o.Name, value)
+	list, isList := value.([]any)
+	if ok && isList && o.Elements != "" {
+		value, ok = v.convertItems(o, at.prefix+o.Name, list)
 	}
 	params.Set(o.Name, value)
 	return ok
+}
+
+// convertValue returns value as the given type. If it cannot, it notes the problem and returns value unchanged.
+func (v *Validation) convertValue(o *Option, kind, path string, value any) (any, bool) {
+	converted, err := Convert(kind, value, v.Env)
+	if err != nil {
+		v.problems = append(v.problems, fmt.Sprintf("option '%s' must be %v, but is %s", path, err, o.show(value)))
+		return value, false
+	}
+	return converted, true
+}
+
+func (v *Validation) convertItems(o *Option, path string, list []any) (converted []any, allOK bool) {
+	converted = slices.Clone(list)
+	allOK = true
+	for i, item := range list {
+		if len(v.problems) > maxProblems {
+			break
+		}
+		value, ok := v.convertValue(o, o.Elements, fmt.Sprintf("%s[%d]", path, i), item)
+		converted[i] = value
+		allOK = allOK && ok
+	}
+	return converted, allOK
 }
 
 // show describes a value for an error message. Anything that may hold a secret is only named.
@@ -213,12 +232,14 @@ func (o *Option) show(value any) string {
 	case *pyval.Dict:
 		return "a dictionary"
 	}
-	if text := pyval.Repr(value); len(text) <= 80 && !o.Sensitive() && o.Sub == nil {
+	text := pyval.Repr(value)
+	if len(text) <= 80 && !o.Sensitive() && o.Sub == nil {
 		return text
 	}
 	return "something else"
 }
 
+// nested checks the options inside a dictionary, or inside each of a list of them.
 func (v *Validation) nested(o *Option, value any, at place) any {
 	if o.Sub == nil {
 		return value

@@ -26,7 +26,7 @@ var (
 
 // ParseJSON reads JSON as Python writes it, with bare Infinity and NaN.
 func ParseJSON(text string) (any, error) {
-	strict, err := screen(text)
+	strict, err := toStrictJSON(text)
 	if err != nil {
 		return nil, err
 	}
@@ -39,25 +39,28 @@ func ParseJSON(text string) (any, error) {
 // notANumber stands for NaN: it is valid JSON, but nobody's way to write zero.
 const notANumber = "0e999999"
 
-var extraWords = [...][2]string{{"Infinity", "1e999"}, {"-Infinity", "-1e999"}, {"NaN", notANumber}}
+// pythonWords are what Python writes and JSON lacks, each with a number to stand for it.
+var pythonWords = [...]struct{ word, number string }{
+	{"Infinity", "1e999"},
+	{"-Infinity", "-1e999"},
+	{"NaN", notANumber},
+}
 
-// screen enforces the limits, and returns text with numbers in place of Python's extra words.
-func screen(text string) (string, error) {
+// toStrictJSON enforces the limits, and returns text with numbers in place of Python's words.
+func toStrictJSON(text string) (string, error) {
 	var strict strings.Builder
-	depth, values, digits, copied := 0, 0, 0, 0
+	var depth, values int
+	var digits int // in a row, up to here
+	var copied int // how much of text is in strict
 	for i := 0; i < len(text); i++ {
-		if c := text[i]; c >= '0' && c <= '9' {
+		if isDigit(text[i]) {
 			digits++
 		} else {
 			digits = 0
 		}
 		switch text[i] {
 		case '"':
-			for i++; i < len(text) && text[i] != '"'; i++ {
-				if text[i] == '\\' {
-					i++
-				}
-			}
+			i = closingQuote(text, i)
 		case '[', '{':
 			depth++
 			values++
@@ -66,10 +69,10 @@ func screen(text string) (string, error) {
 		case ',':
 			values++
 		case '-', 'I', 'N':
-			for _, word := range extraWords {
-				if strings.HasPrefix(text[i:], word[0]) {
-					strict.WriteString(text[copied:i] + " " + word[1] + " ")
-					copied = i + len(word[0])
+			for _, python := range pythonWords {
+				if strings.HasPrefix(text[i:], python.word) {
+					strict.WriteString(text[copied:i] + " " + python.number + " ")
+					copied = i + len(python.word)
 					i = copied - 1
 					break
 				}
@@ -85,6 +88,19 @@ func screen(text string) (string, error) {
 		}
 	}
 	return strict.String() + text[copied:], nil
+}
+
+// closingQuote returns the index at which the string that opens at start ends.
+func closingQuote(text string, start int) int {
+	for i := start + 1; i < len(text); i++ {
+		switch text[i] {
+		case '\\':
+			i++
+		case '"':
+			return i
+		}
+	}
+	return len(text)
 }
 
 func fromJSON(r gjson.Result) any {

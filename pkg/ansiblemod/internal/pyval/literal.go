@@ -14,7 +14,8 @@ import (
 func ParseLiteral(text string) (any, error) {
 	p := &literal{rest: text}
 	v, err := p.value(0)
-	if p.skipSpace(); err == nil && p.rest != "" {
+	p.skipSpace()
+	if err == nil && p.rest != "" {
 		err = errors.New("unexpected text after the value")
 	}
 	if err != nil {
@@ -23,11 +24,13 @@ func ParseLiteral(text string) (any, error) {
 	return v, nil
 }
 
+// literal is a parser. rest is the text that it has yet to read.
 type literal struct {
 	rest   string
 	values int
 }
 
+// skipSpace also skips comments and continued lines.
 func (p *literal) skipSpace() {
 	for {
 		p.rest = strings.TrimLeft(p.rest, " \t\r\n\f")
@@ -39,6 +42,7 @@ func (p *literal) skipSpace() {
 	}
 }
 
+// take reads past token, if that comes next.
 func (p *literal) take(token string) (found bool) {
 	p.skipSpace()
 	p.rest, found = strings.CutPrefix(p.rest, token)
@@ -49,7 +53,8 @@ func (p *literal) value(depth int) (any, error) {
 	if depth > MaxDepth {
 		return nil, errTooDeep
 	}
-	if p.values++; p.values > MaxValues {
+	p.values++
+	if p.values > MaxValues {
 		return nil, errTooMany
 	}
 	list := []any{}
@@ -67,7 +72,7 @@ func (p *literal) value(depth int) (any, error) {
 	case p.take("("):
 		comma, err := p.sequence(")", item)
 		if len(list) == 1 && !comma {
-			return list[0], err
+			return list[0], err // (1) is 1, and (1,) a tuple
 		}
 		return list, err
 	case p.take("True"):
@@ -91,7 +96,8 @@ func (p *literal) sequence(end string, item func() error) (comma bool, err error
 		if p.take(end) {
 			break
 		}
-		if comma = p.take(","); !comma {
+		comma = p.take(",")
+		if !comma {
 			return false, fmt.Errorf("expected ',' or '%s'", end)
 		}
 	}
@@ -130,47 +136,69 @@ func (p *literal) number() (any, error) {
 		p.take("+")
 	}
 	p.skipSpace()
-	based := len(p.rest) > 1 && p.rest[0] == '0' && strings.Contains("xXoObB", p.rest[1:2])
-	end := 0
-	for ; end < len(p.rest); end++ {
-		c := p.rest[end]
-		exponentSign := !based && end > 0 && (c == '+' || c == '-') && p.rest[end-1]|0x20 == 'e'
-		if !exponentSign && c != '.' && c != '_' && !isDigit(c) && (c|0x20 < 'a' || c|0x20 > 'z') {
-			break
-		}
-	}
-	token := p.rest[:end]
+	token := numberToken(p.rest)
 	if len(token) > MaxDigits {
 		return nil, errTooLong
 	}
-	var v any
-	if !based && strings.ContainsAny(token, ".eE") {
-		if f, ok := ParseFloat(sign + token); ok {
-			v = f
-		}
-	} else if oldOctal := !based && strings.HasPrefix(token, "0") && strings.Trim(token, "0_") != ""; !oldOctal {
-		if n, ok := new(big.Int).SetString(sign+token, 0); ok {
-			v = Int(n.String())
-		}
-	}
-	if v == nil {
+	v, ok := parseNumber(sign, token)
+	if !ok {
 		return nil, errors.New("expected a quoted string, a number, True, False or None")
 	}
-	p.rest = p.rest[end:]
+	p.rest = p.rest[len(token):]
 	return v, nil
 }
+
+// numberToken returns the start of text that could belong to a number, such as 1_000, 0xff or 1.5e-3.
+func numberToken(text string) string {
+	for i := range len(text) {
+		c := text[i]
+		followsExponent := i > 0 && (text[i-1] == 'e' || text[i-1] == 'E') && !hasBasePrefix(text)
+		isExponentSign := followsExponent && (c == '+' || c == '-')
+		if !isDigit(c) && !isLetter(c) && c != '.' && c != '_' && !isExponentSign {
+			return text[:i]
+		}
+	}
+	return text
+}
+
+func parseNumber(sign, token string) (any, bool) {
+	if !hasBasePrefix(token) {
+		if strings.ContainsAny(token, ".eE") {
+			return ParseFloat(sign + token)
+		}
+		if strings.HasPrefix(token, "0") && strings.Trim(token, "0_") != "" {
+			return nil, false // Python 3 refuses 017, which Go would read as octal
+		}
+	}
+	n, ok := new(big.Int).SetString(sign+token, 0)
+	if !ok {
+		return nil, false
+	}
+	return Int(n.String()), true
+}
+
+// hasBasePrefix reports whether text starts with 0x, 0o or 0b.
+func hasBasePrefix(text string) bool {
+	return len(text) > 1 && text[0] == '0' && strings.Contains("xXoObB", text[1:2])
+}
+
+func isLetter(c byte) bool { return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') }
+
+func isOctalDigit(c byte) bool { return c >= '0' && c <= '7' }
 
 func isDigit(c byte) bool { return c >= '0' && c <= '9' }
 
 // ParseFloat reads a finite decimal number, with underscores only between digits.
 func ParseFloat(s string) (float64, bool) {
 	for i := range len(s) {
-		if s[i] == '_' && (i == 0 || i == len(s)-1 || !isDigit(s[i-1]) || !isDigit(s[i+1])) {
+		betweenDigits := i > 0 && i < len(s)-1 && isDigit(s[i-1]) && isDigit(s[i+1])
+		if s[i] == '_' && !betweenDigits {
 			return 0, false
 		}
 	}
 	f, err := strconv.ParseFloat(strings.ReplaceAll(s, "_", ""), 64)
-	return f, err == nil && strings.Trim(s, "0123456789_+-.eE") == ""
+	isDecimal := strings.Trim(s, "0123456789_+-.eE") == "" // Go also reads "inf" and hexadecimal
+	return f, err == nil && isDecimal
 }
 
 func (p *literal) atString() bool {
@@ -186,14 +214,17 @@ func (p *literal) atString() bool {
 func (p *literal) strings() (any, error) {
 	var out strings.Builder
 	for p.atString() {
-		raw := p.rest[0]|0x20 == 'r'
+		raw := p.rest[0] == 'r' || p.rest[0] == 'R'
 		p.rest = strings.TrimLeft(p.rest, "uUrR")
 		quote := p.rest[:1]
 		if triple := strings.Repeat(quote, 3); strings.HasPrefix(p.rest, triple) {
 			quote = triple
 		}
-		for p.rest = p.rest[len(quote):]; !strings.HasPrefix(p.rest, quote); {
-			if p.rest == "" || p.rest == `\` || len(quote) == 1 && p.rest[0] == '\n' {
+		p.rest = p.rest[len(quote):]
+		for !strings.HasPrefix(p.rest, quote) {
+			textEnds := p.rest == "" || p.rest == `\`
+			lineEnds := len(quote) == 1 && strings.HasPrefix(p.rest, "\n")
+			if textEnds || lineEnds {
 				return nil, errors.New("a string is not closed")
 			}
 			if err := p.character(&out, raw); err != nil {
@@ -205,6 +236,7 @@ func (p *literal) strings() (any, error) {
 	return out.String(), nil
 }
 
+// character reads one byte or one backslash escape of a string.
 func (p *literal) character(out *strings.Builder, raw bool) error {
 	size := 2
 	switch {
@@ -213,12 +245,12 @@ func (p *literal) character(out *strings.Builder, raw bool) error {
 		out.WriteByte(p.rest[0])
 	case raw:
 		out.WriteString(p.rest[:2])
-	case p.rest[1] == '\n':
+	case p.rest[1] == '\n': // a continued line adds nothing
 	case p.rest[1] == '\'' || p.rest[1] == '"':
 		out.WriteByte(p.rest[1])
-	case p.rest[1] >= '0' && p.rest[1] <= '7':
+	case isOctalDigit(p.rest[1]):
 		var r rune
-		for size = 1; size < min(4, len(p.rest)) && p.rest[size] >= '0' && p.rest[size] <= '7'; size++ {
+		for size = 1; size < min(4, len(p.rest)) && isOctalDigit(p.rest[size]); size++ {
 			r = r*8 + rune(p.rest[size]-'0')
 		}
 		out.WriteRune(r)

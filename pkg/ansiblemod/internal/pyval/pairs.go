@@ -40,7 +40,8 @@ func ParsePairs(text string) (*Dict, error) {
 			field.WriteRune(r)
 		}
 	}
-	if flush(); !valid {
+	flush()
+	if !valid {
 		return nil, errors.New("each word must have the form key=value, with quotes around a value that has spaces")
 	}
 	return dict, nil

@@ -23,6 +23,7 @@ func Repr(v any) string { return render(v, reprScalar) }
 // Dumps renders v as Python's json.dumps does.
 func Dumps(v any) string { return render(v, dumpScalar) }
 
+// render writes lists and dictionaries, which repr and JSON lay out alike.
 func render(v any, scalar func(any) string) string {
 	var parts []string
 	switch v := v.(type) {
@@ -74,7 +75,8 @@ func dumpScalar(v any) string {
 }
 
 func reprFloat(f float64) string {
-	switch size := math.Abs(f); {
+	size := math.Abs(f)
+	switch {
 	case math.IsNaN(f) || math.IsInf(f, 0):
 		return strings.TrimPrefix(strings.ToLower(fmt.Sprint(f)), "+")
 	case size != 0 && (size < 1e-4 || size >= 1e16):
@@ -85,6 +87,7 @@ func reprFloat(f float64) string {
 	return strconv.FormatFloat(f, 'f', -1, 64)
 }
 
+// quoted writes s between quotes, with the escapes that repr and JSON share. other writes all other characters.
 func quoted(s string, quote rune, other func(rune) string) string {
 	var b strings.Builder
 	b.WriteRune(quote)

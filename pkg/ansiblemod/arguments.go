@@ -1,0 +1,106 @@
+package ansiblemod
+
+import (
+	"errors"
+	"fmt"
+	"reflect"
+	"slices"
+	"strings"
+
+	"github.com/ansiblego/ansible-go-aws/pkg/ansiblemod/internal/argspec"
+	"github.com/ansiblego/ansible-go-aws/pkg/ansiblemod/internal/pyval"
+)
+
+func (m Module[P, R]) spec() (*argspec.Spec, error) {
+	spec, err := compile(reflect.TypeFor[P](), m.Rules)
+	if (m.Read == nil) == (m.Plan == nil) {
+		err = errors.New("it needs either Read or Plan")
+	}
+	if err != nil {
+		return nil, fmt.Errorf("module %s is declared wrongly: %w", m.Name, err)
+	}
+	return spec, nil
+}
+
+func (m Module[P, R]) parse(t *task, args string, env func(string) (string, bool)) (params P, err error) {
+	spec, err := m.spec()
+	if err != nil {
+		return params, err
+	}
+	values, err := t.validate(spec, args, argspec.Validation{Env: env, ForgivingLists: m.ForgivingLists})
+	if err != nil {
+		return params, err
+	}
+	err = bind(spec, values, reflect.ValueOf(&params).Elem(), "")
+	return params, err
+}
+
+// validate checks the arguments, and notes in the task what its result must show and hide, even if they are wrong.
+func (t *task) validate(spec *argspec.Spec, text string, v argspec.Validation) (*pyval.Dict, error) {
+	parsed, err := pyval.ParseJSON(text)
+	if err != nil {
+		return nil, fmt.Errorf("cannot read the arguments: %w", err)
+	}
+	args, ok := parsed.(*pyval.Dict)
+	if !ok {
+		return nil, errors.New("cannot read the arguments: they must be one JSON object")
+	}
+	if v.IgnoreUnknown, err = t.takeSettings(args); err != nil {
+		return nil, err
+	}
+	v.Module = t.name
+	values, err := v.Run(spec, args)
+	shown := hide(spec, values)
+	t.warnings = v.Warnings
+	t.deprecations = v.Deprecations
+	t.secrets = secrets{
+		noLog:     v.NoLog,
+		concealed: v.Hidden,
+		options:   secretOptions(spec),
+		public:    appendTexts(nil, shown),
+	}
+	t.attached["invocation"] = map[string]any{"module_args": shown}
+	return values, err
+}
+
+var knownSettings = []string{
+	"check_mode", "debug", "diff", "ignore_unknown_opts", "keep_remote_files", "module_name", "no_log", "remote_tmp",
+	"selinux_special_fs", "shell_executable", "socket", "string_conversion_action", "syslog_facility",
+	"target_log_info", "tmpdir", "tracebacks_for", "verbosity", "version",
+}
+
+// takeSettings reads and removes the _ansible_* keys. Each Ansible release adds
+// some, so all of them pass when Ansible, which states its version, wrote the
+// file. In one written by hand, a mistyped _ansible_check_mode is an error.
+func (t *task) takeSettings(args *pyval.Dict) (ignoreUnknown bool, err error) {
+	if name, ok := args.Get("_ansible_module_name").(string); ok {
+		t.name = name
+	}
+	if t.check, err = boolSetting(args, "_ansible_check_mode"); err != nil {
+		return false, err
+	}
+	if t.diff, err = boolSetting(args, "_ansible_diff"); err != nil {
+		return false, err
+	}
+	if ignoreUnknown, err = boolSetting(args, "_ansible_ignore_unknown_opts"); err != nil {
+		return false, err
+	}
+	fromAnsible := args.Has("_ansible_version")
+	args.Delete(func(key string, _ any) bool {
+		setting, isSetting := strings.CutPrefix(key, "_ansible_")
+		return isSetting && (fromAnsible || slices.Contains(knownSettings, setting))
+	})
+	return ignoreUnknown, nil
+}
+
+func boolSetting(args *pyval.Dict, key string) (bool, error) {
+	value := args.Get(key)
+	if value == nil {
+		return false, nil
+	}
+	on, err := argspec.ToBool(value)
+	if err != nil {
+		return false, fmt.Errorf("%s must be %w", key, err)
+	}
+	return on, nil
+}

@@ -1,0 +1,74 @@
+package ansiblemod
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+)
+
+// gracePeriod is how long a cancelled module has to clean up before the task
+// is reported as failed without it.
+const gracePeriod = 10 * time.Minute
+
+// Run executes the module on the content of an args file, with env standing in
+// for os.LookupEnv. It returns the JSON result and whether that is a success.
+func (m Module[P, R]) Run(ctx context.Context, args string, env func(string) (string, bool)) (result []byte, ok bool) {
+	t := newTask(m.Name)
+	ctx = context.WithValue(ctx, taskKey{}, t)
+	var value *R
+	err := guard(func() error {
+		params, err := m.parse(t, args, env)
+		if err != nil {
+			return err
+		}
+		value, err = m.supervise(ctx, t, params)
+		return err
+	})
+	cause := context.Cause(ctx)
+	if err != nil && cause != nil && !errors.Is(err, cause) {
+		err = fmt.Errorf("%w: %w", cause, err)
+	}
+	return t.finish(value, err)
+}
+
+// Accepts reports whether args pass the checks that the module declares: names,
+// types, choices and rules. It runs none of the module's code. For the reasons, call Run.
+func (m Module[P, R]) Accepts(args string, env func(string) (string, bool)) bool {
+	err := guard(func() error {
+		_, err := m.parse(newTask(m.Name), args, env)
+		return err
+	})
+	return err == nil
+}
+
+// supervise runs the module's own code, and returns even if that code does not.
+func (m Module[P, R]) supervise(ctx context.Context, t *task, params P) (*R, error) {
+	var value *R
+	err := errors.New("internal error: the module ended without a result")
+	finished := make(chan struct{})
+	go func() {
+		defer close(finished)
+		err = guard(func() (err error) {
+			value, err = m.execute(ctx, t, params)
+			return err
+		})
+	}()
+	select {
+	case <-finished:
+	case <-ctx.Done():
+		select {
+		case <-finished:
+		case <-time.After(gracePeriod):
+			return nil, fmt.Errorf("still not finished %v later", gracePeriod)
+		}
+	}
+	return value, err
+}
+
+func (m Module[P, R]) execute(ctx context.Context, t *task, params P) (*R, error) {
+	if m.Read != nil {
+		return m.Read(ctx, params)
+	}
+	return planAndApply(ctx, t, func() (*Plan[R], error) { return m.Plan(ctx, params) })
+}
