@@ -149,21 +149,23 @@ func (r *argumentReader) readPair(word string) error {
 }
 
 // endsInArguments catches the habit of ansible -a "name=web state=absent",
-// which here would make a group called "web state=absent".
+// which here would make a group called "web state=absent". Prose and scripts pass.
 func (r *argumentReader) endsInArguments(text string) bool {
 	words := strings.Fields(text)
 	if len(words) < 2 || strings.Contains(text, "\n") {
 		return false
 	}
+	found := false
 	for _, word := range words[1:] {
 		key, _, isPair := strings.Cut(word, "=")
 		_, isOption := r.options.find(key)
-		isArgument := isPair && isOption || slices.Contains([]string{"--check", "--diff", "-C", "-D"}, word)
-		if !isArgument {
+		isFlag := slices.Contains([]string{"--check", "--diff", "-C", "-D", "-CD", "-DC"}, word)
+		if !isPair && !isFlag {
 			return false
 		}
+		found = found || isOption || isFlag
 	}
-	return true
+	return found
 }
 
 // structuredValue reads JSON for an option that is a list or takes any type.

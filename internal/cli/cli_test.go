@@ -154,6 +154,7 @@ func TestMisuseRunsNothingAndShowsNoSecret(t *testing.T) {
 		"fleet|name=a|--check=yes":               "--check takes no value",
 		"fleet|name=a|-o|--check":                "text or json",
 		"fleet|name=a --check":                   "further arguments",
+		"fleet|name=a sise=1 -C":                 "further arguments",
 		"fleet|name=a state=absent":              "further arguments",
 		`fleet|-C|{"_ansible_check_mode":false}`: "unknown option",
 		"fleet|name=a|zones=[x,y]":               "not a JSON list",
