@@ -13,34 +13,17 @@ from contextlib import contextmanager
 
 from tests.harness import BIN, ROOT
 from tests.harness.ansible import Ansible, switched
+from tests.harness.declarations import DECLARED
 
 COLLECTION = "collections/ansible_collections/ansiblego/aws"
 BUILT = ROOT / "build" / COLLECTION
 
-# Written out, and not read from internal/catalog, so that a name dropped there fails here.
-REPLACED = {
-    "ec2_ami_facts": ["ec2_ami_info"],
-    "ec2_asg": ["autoscaling_group"],
-    "ec2_asg_facts": ["ec2_asg_info", "autoscaling_group_info"],
-    "ec2_asg_instance_refresh": ["autoscaling_instance_refresh"],
-    "ec2_group_facts": ["ec2_group_info", "ec2_security_group_info"],
-    "ec2_instance_facts": ["ec2_instance_info"],
-    "ec2_launch_template": [],
-    "ec2_lc": ["autoscaling_launch_config"],
-    "ec2_lc_facts": ["ec2_lc_info", "autoscaling_launch_config_info"],
-    "ec2_remote_facts": [],
-    "ec2_vpc_net_facts": ["ec2_vpc_net_info"],
-    "ec2_vpc_subnet_facts": ["ec2_vpc_subnet_info"],
-    "iam_policy": [],
-    "iam_role": [],
-    "iam_role_facts": ["iam_role_info"],
-}
-MODULES = [*REPLACED, "ec2_cluster", "ec2_inventory_groups", "scale_groups_serial"]
+MODULES = list(DECLARED)
 NAMES = {
     prefix + name: module
-    for module in MODULES
-    for name in [module, *REPLACED.get(module, [])]
-    for prefix in ["", "ansiblego.aws.", *(["amazon.aws.", "community.aws."] if module in REPLACED else [])]
+    for module, declared in DECLARED.items()
+    for name in declared.names
+    for prefix in ["", "ansiblego.aws.", *(f"{collection}." for collection in declared.replaces)]
 }
 GROUP_DEFAULTS = {
     "group/aws": {"region": "{{ 'eu-' ~ 'west-1' }}", "dropped": "{{ omit }}"},
@@ -110,7 +93,7 @@ def assert_every_name_gets_its_defaults(ansible):
     run = ansible.play(json.dumps([play(tasks, module_defaults=GROUP_DEFAULTS)]))
     for name, module in NAMES.items():
         result = run.result(name)
-        from_groups = {} if module == "scale_groups_serial" else FROM_GROUPS
+        from_groups = FROM_GROUPS if DECLARED[module].permissions else {}
         assert (binary(result), result["received"]["ansible:module_name"]) == (module, name)
         assert options(result) == {"own": 1, "by_name": name, **from_groups}, name
     assert "DEPRECATION" not in run.output

@@ -5,20 +5,23 @@ import json
 import signal
 import time
 from collections.abc import Callable, Iterator
+from contextlib import nullcontext
 from dataclasses import asdict
+from functools import partial
 
-from tests.bench import cases, page, playbooks
+from tests.bench import page, playbooks
+from tests.bench.areas import all_rows
 from tests.bench.bench import Bench, started
+from tests.bench.cases import Row
 from tests.bench.timing import Figure
 from tests.harness import ROOT
 
 SAMPLES = ROOT / "build/bench.json"
 
 
-def writes(bench: Bench) -> Iterator[Figure]:
-    yield from bench.processes("writes", cases.writes)
-    with bench.recorder.on_the_fake(ROOT / "build/fakeaws"):
-        yield from bench.processes("writes", cases.refreshes)
+def processes(name: str, row: Row, bench: Bench) -> Iterator[Figure]:
+    with bench.recorder.on_the_fake(ROOT / "build/fakeaws") if row.needs_fake else nullcontext():
+        yield from bench.processes(name, row.scenario)
 
 
 ROWS: dict[str, Callable[[Bench], Iterator[Figure]]] = {
@@ -26,13 +29,7 @@ ROWS: dict[str, Callable[[Bench], Iterator[Figure]]] = {
     "ssh": playbooks.remote_tasks,
     "inventory": playbooks.inventory,
     "lifecycle": playbooks.lifecycle,
-    "reads": lambda bench: bench.processes("reads", cases.reads),
-    "writes": writes,
-    "instances": lambda bench: bench.processes("instances", cases.instances(2000, 5)),
-    "fleet": lambda bench: bench.processes("fleet", cases.instances(20000, 2, [0])),
-    "groups": lambda bench: bench.processes("groups", cases.many_groups),
-    "roles": lambda bench: bench.processes("roles", cases.many_roles),
-    "vpcs": lambda bench: bench.processes("vpcs", cases.many_vpcs),
+    **{name: partial(processes, name, row) for name, row in all_rows().items()},
 }
 
 

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from tests.bench import scale
@@ -35,6 +35,22 @@ class Case:
 
 Scenario = Callable[[Emulator], list[Case]]
 """Fills an empty account, and returns the cases to run on it in turn."""
+
+
+@dataclass(frozen=True)
+class Row:
+    """What `make bench ROW=name` runs. The files in areas/ name the rows."""
+
+    scenario: Scenario
+    large: bool = False
+    """Its account is large. The other rows count towards the targets for every module."""
+    tenfold_of: str = ""
+    """The row with the same cases at a tenth of the size. Time and memory may grow at most tenfold from it."""
+    needs_fake: bool = False
+    """Our fake answers the Auto Scaling and load balancer calls, since moto lacks one of them."""
+    extra_calls: dict[str, dict[str, int]] = field(default_factory=dict)
+    """By a case's title, the calls that we make beyond Python's in a task that changes nothing."""
+
 
 # The same instances are still compared, in instance_details.
 GROUP_FORMS = ["results.*.instances.*", "results.*.mixed_instances_policy: [] -> absent"]

@@ -8,6 +8,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from tests.bench import chart
+from tests.bench.areas import all_rows
 from tests.bench.playbooks import SET_FACT
 from tests.bench.targets import targets, times
 from tests.bench.timing import OURS, PYTHON, Figure, Series
@@ -17,9 +18,9 @@ from tests.harness import ROOT
 PAGE = ROOT / "docs/performance.md"
 
 SECTIONS = {
-    "ansible": ("task", "ssh", "inventory", "lifecycle"),
-    "small": ("reads", "writes"),
-    "large": ("instances", "fleet", "groups", "roles", "vpcs"),
+    "ansible": ["task", "ssh", "inventory", "lifecycle"],
+    "small": [name for name, row in all_rows().items() if not row.large],
+    "large": [name for name, row in all_rows().items() if row.large],
 }
 
 

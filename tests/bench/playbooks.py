@@ -13,7 +13,7 @@ from tests.bench.bench import Bench
 from tests.bench.recording import Sleeps, assert_same_answer
 from tests.bench.replay import Tape
 from tests.bench.timing import GNU_TIME, OURS, PYTHON, Command, Figure, Sample, alternate
-from tests.compat.parity.pair import COUNTERPARTS, RELEASED, seed_ids
+from tests.compat.parity.pair import COUNTERPARTS, RELEASED
 from tests.harness import BIN, ROOT
 from tests.harness.ansible import Ansible, switched, with_ansible
 from tests.harness.aws import REGION, environment
@@ -155,7 +155,7 @@ def lifecycle(bench: Bench, outside: str = "", python_env: str = "") -> Iterator
     def run(side: str, _weigh: bool) -> Sample:
         account = bench.recorder.accounts[side]
         account.moto.reset()
-        seed_ids(account.moto, 0)
+        account.moto.seed_ids(0)
         seed(account.moto)
         account.proxy.hook = lambda call: None
         account.proxy.calls.clear()

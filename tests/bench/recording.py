@@ -10,7 +10,7 @@ from tests.bench.cases import Case, Scenario
 from tests.bench.replay import Tape
 from tests.bench.timing import OURS, PYTHON, Command
 from tests.compat.parity.compare import differences, matching
-from tests.compat.parity.pair import COUNTERPARTS, RELEASED, Account, comparable, seed_ids, timeless
+from tests.compat.parity.pair import COUNTERPARTS, RELEASED, Account, comparable, timeless
 from tests.harness import BIN
 from tests.harness.aws import environment, strict_autoscaling
 from tests.harness.modules import Result
@@ -57,16 +57,17 @@ class Recorder:
         """Empties both accounts, and fills them with the same things under the same ids."""
         for account in self.accounts.values():
             account.moto.reset()
-            seed_ids(account.moto, 0)
+            account.moto.seed_ids(0)
             cases = scenario(account.aws)
         return cases
 
     @contextmanager
     def on_the_fake(self, binary: Path) -> Iterator[None]:
-        """Has our strict fake answer the Auto Scaling calls. Nothing boots, so a refresh stays under way."""
+        """Has our strict fake answer for groups and balancers. Nothing boots, so a refresh stays under way."""
         with ExitStack() as stack:
             for account in self.accounts.values():
-                account.proxy.upstream = stack.enter_context(strict_autoscaling(binary, account.moto, "100h"))
+                fake = strict_autoscaling(binary, account.moto, "100h", every_fake=True)
+                account.proxy.upstream = stack.enter_context(fake)
                 stack.callback(setattr, account.proxy, "upstream", account.moto.url)
             yield
 

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from tests.bench.areas import all_rows
 from tests.bench.playbooks import SET_FACT
 from tests.bench.timing import OURS, PYTHON, Figure
 
@@ -34,12 +35,29 @@ def at_most(title: str, value: float, limit: float, unit: str) -> Target:
     return Target(title, f"at most {limit}{unit}", f"{value:.2f}{unit}", value <= limit)
 
 
+def growth(figures: list[Figure]) -> list[Target]:
+    """Compares each case at ten times the usual size with the same case at that size."""
+    undelayed = [figure for figure in figures if not figure.delay]
+    found = []
+    for name, row in all_rows().items():
+        if not row.tenfold_of:
+            continue
+        usual = [figure.sides[OURS] for figure in undelayed if figure.row == row.tenfold_of]
+        large = [figure for figure in undelayed if figure.row == name]
+        for base, figure in zip(usual, large, strict=True):
+            grown = figure.sides[OURS]
+            factor = max(grown.seconds / base.seconds, grown.mib / base.mib)
+            found.append(at_most(f"{figure.title}, time and memory against a tenth of that", factor, 10, "x"))
+    return found
+
+
 def targets(figures: list[Figure]) -> list[Target]:
     def of(*rows: str, delayed: bool = False) -> list[Figure]:
         return [f for f in figures if f.row in rows and bool(f.delay) == delayed and PYTHON in f.sides]
 
     (task, bare), (instances,), (fleet,) = of("task"), of("instances"), of("fleet")
-    small = [figure.sides[OURS] for figure in figures if figure.row in ("reads", "writes")]
+    small_rows = [name for name, row in all_rows().items() if not row.large]
+    small = [figure.sides[OURS] for figure in figures if figure.row in small_rows]
     some, many = instances.sides[OURS], fleet.sides[OURS]
     return [
         faster("One more task, local", [task], 25),
@@ -47,7 +65,7 @@ def targets(figures: list[Figure]) -> list[Target]:
         faster("One more task, with no action plugin", [bare], 9),
         faster("One more task over SSH", of("ssh"), 4),
         faster("One process, a small read", of("reads"), 50),
-        faster("One process, every module", of("reads", "writes"), 25),
+        faster("One process, every module", of(*small_rows), 25),
         at_most("The same, peak memory", max(series.mib for series in small), 20, " MiB"),
         faster("2,000 instances", [instances], 8),
         at_most("The same, memory against Python's", some.mib / instances.sides[PYTHON].mib, 0.5, "x"),
@@ -58,4 +76,5 @@ def targets(figures: list[Figure]) -> list[Target]:
         faster("50 VPCs, 50 ms a call", of("vpcs", delayed=True), 8),
         faster("Inventory of 2,000 hosts", of("inventory"), 3),
         faster("A cluster's lifecycle on moto", of("lifecycle"), 5),
+        *growth(figures),
     ]

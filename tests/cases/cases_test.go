@@ -23,6 +23,8 @@ type testCase struct {
 	Returns map[string]any
 	// Optional lists the IAM actions whose denial the task may survive.
 	Optional []string
+	// NeedsFake has the ansible-test target use our fake for groups and balancers, since moto lacks something.
+	NeedsFake bool `yaml:"needs_fake"`
 
 	module ansiblemod.Program
 	writes bool

@@ -3,6 +3,7 @@
 The tasks that both implementations run are in parity/.
 """
 
+import importlib
 import json
 import re
 import subprocess
@@ -12,15 +13,19 @@ import pytest
 
 from tests.compat.parity.compare import differences, listed_ids, objections
 from tests.compat.parity.pair import COUNTERPARTS, RELEASED
-from tests.harness import BIN, ROOT
+from tests.harness import BIN
 from tests.harness.ansible import with_ansible
+from tests.harness.declarations import DECLARED, MODULES
+
+AREAS = sorted(Path(__file__).with_name("parity").glob("test_*.py"))
 
 
 def unset(*options):
     return [f"{option}.default: * -> null" for option in options]
 
 
-DIFFERS = {
+# How our declarations differ, by module and id. A file in parity/ adds to these under the same two names.
+OPTIONS_DIFFER = {
     "ec2_ami_facts": {"empty-query": unset("executable_users", "image_ids", "owners")},
     "ec2_asg": {
         "asg-omitted": unset("default_cooldown", "health_check_period", "health_check_type", "metrics_collection")
@@ -79,20 +84,31 @@ def output(*command, env):
     return json.loads(process.stdout)
 
 
-def test_every_documented_option_is_accepted(env, subtests):
+@pytest.fixture(scope="module")
+def claims():
+    """OPTIONS_DIFFER and SAME_IN_EFFECT, with those of every area."""
+    differ, same = dict(OPTIONS_DIFFER), set(SAME_IN_EFFECT)
+    for path in AREAS:
+        area = importlib.import_module(f"tests.compat.parity.{path.stem}")
+        differ |= getattr(area, "OPTIONS_DIFFER", {})
+        same |= getattr(area, "SAME_IN_EFFECT", set())
+    return differ, same
+
+
+def test_every_documented_option_is_accepted(env, subtests, claims):
+    differ, same = claims
     docs = output("ansible-doc", "--json", *COUNTERPARTS.values(), env=with_ansible(env, RELEASED.parent))
     for module, name in COUNTERPARTS.items():
         with subtests.test(module):
             ours = output(BIN / module, "--describe", env=env)["options"]
-            found = set(option_differences(docs[name]["doc"]["options"], ours)) - SAME_IN_EFFECT
-            assert objections(sorted(found), DIFFERS.get(module, {}), {}) == []
+            found = set(option_differences(docs[name]["doc"]["options"], ours)) - same
+            assert objections(sorted(found), differ.get(module, {}), {}) == []
 
 
 def test_every_module_with_a_counterpart_is_compared():
-    modules = {path.name for path in (ROOT / "modules").iterdir()}
-    unmatched = {"ec2_cluster", "ec2_inventory_groups", "ec2_remote_facts", "scale_groups_serial"}
-    assert modules - set(COUNTERPARTS) == unmatched
-    tasks = "".join(path.read_text() for path in Path(__file__).with_name("parity").glob("test_*.py"))
+    retired = {"ec2_remote_facts"}  # no collection has it any more
+    assert {module for module in MODULES if DECLARED[module].replaces} - set(COUNTERPARTS) == retired
+    tasks = "".join(path.read_text() for path in AREAS)
     assert [module for module in COUNTERPARTS if f'"{module}"' not in tasks] == []
 
 

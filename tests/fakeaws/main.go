@@ -1,6 +1,6 @@
-// Command fakeaws serves the strict Auto Scaling fake on a loopback port, and
-// prints its URL. It answers Auto Scaling calls and load balancer health itself,
-// and forwards every other call to moto, where it also looks up launch templates.
+// Command fakeaws serves the fake account on a loopback port, and prints its URL.
+// It answers Auto Scaling and load balancer calls itself. It forwards every other
+// call to moto, where it also looks up launch templates and the network.
 //
 //	fakeaws -moto http://127.0.0.1:5000 -boot 500ms -warm 200ms
 //
@@ -9,7 +9,6 @@
 package main
 
 import (
-	"context"
 	"flag"
 	"fmt"
 	"log"
@@ -20,74 +19,69 @@ import (
 	"strings"
 	"time"
 
-	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/credentials"
 	"github.com/aws/aws-sdk-go-v2/service/ec2"
 
+	"github.com/ansiblego/ansible-go-aws/internal/awstest"
+	"github.com/ansiblego/ansible-go-aws/internal/awstest/allfakes"
 	"github.com/ansiblego/ansible-go-aws/internal/awstest/asgfake"
+	"github.com/ansiblego/ansible-go-aws/internal/awstest/ec2fake"
 )
 
 func main() {
-	cloud := asgfake.New()
-	moto := flag.String("moto", "", "URL of moto, on 127.0.0.1")
-	flag.DurationVar(&cloud.Boot, "boot", 500*time.Millisecond, "time that an instance takes to boot")
-	flag.DurationVar(&cloud.Drain, "drain", 0, "time that an instance takes to terminate")
-	flag.DurationVar(&cloud.Warm, "warm", 0, "time from InService until an instance passes its balancers' checks")
-	flag.DurationVar(&cloud.HookTime, "hook", 0, "time that a lifecycle hook's handler takes; without it, hooks time out")
-	flag.DurationVar(&cloud.LongestWarmup, "refresh-warmup", 100*time.Millisecond, "longest warm-up of an instance refresh, which is often five minutes; 0 for no limit")
+	motoURL := flag.String("moto", "", "URL of moto, on 127.0.0.1")
+	all := flag.Bool("all", false, "serve every fake, so that balancers must be created; without it, any name is that of a balancer that works")
+	boot := flag.Duration("boot", 500*time.Millisecond, "time that an instance takes to boot")
+	drain := flag.Duration("drain", 0, "time that an instance takes to terminate")
+	warm := flag.Duration("warm", 0, "time from InService until an instance passes its balancers' checks")
+	hook := flag.Duration("hook", 0, "time that a lifecycle hook's handler takes; without it, hooks time out")
+	warmup := flag.Duration("refresh-warmup", 100*time.Millisecond, "longest warm-up of an instance refresh, which is often five minutes; 0 for no limit")
 	flag.Parse()
-	upstream, err := url.Parse(*moto)
+	upstream, err := url.Parse(*motoURL)
 	if err != nil || upstream.Hostname() != "127.0.0.1" {
 		log.Fatal("-moto must be a URL on 127.0.0.1")
 	}
-	api := ec2.New(ec2.Options{
-		Region: "us-east-1", BaseEndpoint: moto, Credentials: credentials.NewStaticCredentialsProvider("testing", "testing", ""),
+	moto := ec2.New(ec2.Options{
+		Region:       awstest.Region,
+		BaseEndpoint: motoURL,
+		Credentials:  credentials.NewStaticCredentialsProvider("testing", "testing", ""),
 	})
-	cloud.FindTemplate = templatesOf(api)
-	cloud.IsSick = sickImagesOf(api)
+	account := awstest.New()
+	if *all {
+		account = allfakes.New()
+		network := ec2fake.Of(account)
+		account.Before = func(call awstest.Call) error {
+			if call.Writes() && strings.HasPrefix(call.Service, "elasticloadbalancing") {
+				return copyNetwork(moto, network)
+			}
+			return nil
+		}
+	}
+	groups := asgfake.Of(account)
+	groups.Boot = *boot
+	groups.Drain = *drain
+	groups.Warm = *warm
+	groups.HookTime = *hook
+	groups.LongestWarmup = *warmup
+	groups.FindTemplate = templatesOf(moto)
+	groups.IsSick = sickImagesOf(moto)
 
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	if err != nil {
 		log.Fatal(err)
 	}
 	fmt.Printf("http://%s\n", listener.Addr())
-	forward := httputil.NewSingleHostReverseProxy(upstream)
-	log.Fatal(http.Serve(listener, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if scope := r.Header.Get("Authorization"); strings.Contains(scope, "/autoscaling/") || strings.Contains(scope, "/elasticloadbalancing/") {
-			cloud.ServeHTTP(w, r)
+	log.Fatal(http.Serve(listener, route(account, httputil.NewSingleHostReverseProxy(upstream))))
+}
+
+// route goes by the service that a request was signed for.
+func route(fake, moto http.Handler) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
+		scope := r.Header.Get("Authorization")
+		if strings.Contains(scope, "/autoscaling/") || strings.Contains(scope, "/elasticloadbalancing/") {
+			fake.ServeHTTP(w, r)
 		} else {
-			forward.ServeHTTP(w, r)
+			moto.ServeHTTP(w, r)
 		}
-	})))
-}
-
-func sickImagesOf(api *ec2.Client) func(image string) bool {
-	names := map[string]string{} // by image id; the fake calls us under its lock
-	return func(image string) bool {
-		if _, known := names[image]; !known {
-			names[image] = ""
-			out, err := api.DescribeImages(context.Background(), &ec2.DescribeImagesInput{ImageIds: []string{image}})
-			if err == nil && len(out.Images) == 1 {
-				names[image] = aws.ToString(out.Images[0].Name)
-			}
-		}
-		return strings.HasSuffix(image, "sick") || strings.HasSuffix(names[image], "sick")
-	}
-}
-
-func templatesOf(api *ec2.Client) func(id, name *string) *asgfake.Template {
-	return func(id, name *string) *asgfake.Template {
-		out, err := api.DescribeLaunchTemplateVersions(context.Background(), &ec2.DescribeLaunchTemplateVersionsInput{LaunchTemplateId: id, LaunchTemplateName: name})
-		if err != nil || len(out.LaunchTemplateVersions) == 0 {
-			return nil
-		}
-		t := &asgfake.Template{Default: 1}
-		for _, version := range out.LaunchTemplateVersions {
-			t.ID, t.Name = aws.ToString(version.LaunchTemplateId), aws.ToString(version.LaunchTemplateName)
-			if t.Images = append(t.Images, aws.ToString(version.LaunchTemplateData.ImageId)); aws.ToBool(version.DefaultVersion) {
-				t.Default = len(t.Images)
-			}
-		}
-		return t
 	}
 }

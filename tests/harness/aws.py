@@ -4,6 +4,7 @@ import os
 import subprocess
 import sys
 import urllib.request
+import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
@@ -62,8 +63,15 @@ class Emulator:
         return client(service, self.url, region)
 
     def reset(self) -> None:
+        self.control("reset", data=b"")
+
+    def seed_ids(self, seed: object) -> None:
+        """Makes the random ids that moto draws from now on depend only on the seed."""
+        self.control(f"seed?a={zlib.crc32(repr(seed).encode())}")
+
+    def control(self, path: str, data: bytes | None = None) -> None:
         direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
-        direct.open(f"{self.url}/moto-api/reset", data=b"", timeout=60).close()
+        direct.open(f"{self.url}/moto-api/{path}", data=data, timeout=60).close()
 
 
 @contextmanager
@@ -83,9 +91,13 @@ def emulator(log: Path) -> Iterator[Emulator]:
 
 
 @contextmanager
-def strict_autoscaling(binary: Path, moto: Emulator, boot: str = "100ms") -> Iterator[str]:
-    """Runs tests/fakeaws, which answers Auto Scaling calls and passes the others to moto, and yields its URL."""
-    with subprocess.Popen([binary, "-moto", moto.url, "-boot", boot], stdout=subprocess.PIPE, text=True) as process:
+def strict_autoscaling(binary: Path, moto: Emulator, boot: str = "100ms", every_fake: bool = False) -> Iterator[str]:
+    """Runs tests/fakeaws, which answers Auto Scaling calls and passes the others to moto, and yields its URL.
+
+    With `every_fake`, it also has scaling rules and real balancers. Without, any name is that of a balancer that works.
+    """
+    command: list[str | Path] = [binary, "-moto", moto.url, "-boot", boot, f"-all={every_fake}"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
         try:
             assert process.stdout is not None
             yield process.stdout.readline().strip()

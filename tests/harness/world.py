@@ -61,3 +61,15 @@ def seed(aws: Emulator) -> World:
     vpc, subnets, groups = add_network(ec2, "demo", "10.0")
     ec2.create_key_pair(KeyName="operator", KeyType="ed25519")
     return World(vpc, subnets, groups, add_image(aws, "node-1.0"), "operator")
+
+
+def add_servers(aws: Emulator, world: World) -> list[str]:
+    """Runs the instances server-a and server-b, one in each subnet, and returns their ids."""
+    ec2, ids = aws.client("ec2"), []
+    for zone, subnet in zip("ab", world.subnet_ids, strict=True):
+        made = ec2.run_instances(
+            ImageId=world.image_id, InstanceType="t3.small", SubnetId=subnet, MinCount=1, MaxCount=1
+        )
+        ids.append(made["Instances"][0]["InstanceId"])
+        tag(ec2, ids[-1], {"Name": f"server-{zone}"})
+    return ids

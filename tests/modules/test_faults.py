@@ -1,4 +1,4 @@
-"""The real binaries behind a proxy that misbehaves as AWS can."""
+"""The real binaries behind a proxy that misbehaves as AWS can: the faults that need a socket or a process."""
 
 import base64
 import json
@@ -16,29 +16,9 @@ TRUST = {"Statement": [{"Effect": "Allow", "Action": "sts:AssumeRole", "Principa
 POLICY = {"Version": "2012-10-17", "Statement": [{"Effect": "Allow", "Action": "ec2:DescribeTags", "Resource": "*"}]}
 INLINE = {"iam_type": "role", "iam_name": "thing", "policy_name": "p"}
 ABSENT = {"name": "thing", "state": "absent"}
-NODES = {"image": {"name": "node-*"}, "instance_types": "t3.small", "subnets": "nodes-a", "security_groups": "nodes"}
-CLUSTER = {"name": "demo", "vpc": "demo", "node_groups": [NODES | {"name": "web", "min_size": 1, "max_size": 2}]}
 
-# For each module that calls AWS, a task that must not read "denied" as "nothing there".
-TASKS = {
-    "ec2_ami_facts": {"owners": "self"},
-    "ec2_asg": ABSENT,
-    "ec2_asg_facts": {},
-    "ec2_asg_instance_refresh": {"name": "thing", "state": "cancelled"},
-    "ec2_cluster": {"action": "destroy", "destroy": "demo", "cluster": CLUSTER},
-    "ec2_group_facts": {},
-    "ec2_instance_facts": {},
-    "ec2_inventory_groups": {"filters": {"tag:a": "b"}, "groups": [{"name": "g", "tags": {"a": "b"}}]},
-    "ec2_launch_template": ABSENT,
-    "ec2_lc": ABSENT,
-    "ec2_lc_facts": {},
-    "ec2_remote_facts": {},
-    "ec2_vpc_net_facts": {},
-    "ec2_vpc_subnet_facts": {},
-    "iam_policy": INLINE | {"state": "absent"},
-    "iam_role": ABSENT,
-    "iam_role_facts": {"name": "thing"},
-}
+# A task for each form of AWS's errors. tests/cases denies each call of every module, in process.
+DENIED_TASKS = {"ec2_asg": ABSENT, "ec2_launch_template": ABSENT, "iam_role_facts": {"name": "thing"}}
 
 
 def lifecycle(modules, strict, world):
@@ -99,26 +79,22 @@ def test_lifecycle_is_the_same_with_30_percent_of_calls_failing(modules, proxy, 
     assert not any(clean[-1][2].values())
 
 
-def test_every_module_that_calls_aws_is_covered():
-    assert {*TASKS, "scale_groups_serial"} == {path.name for path in (BIN.parent / "modules").iterdir()}
-
-
-@pytest.mark.parametrize("name", TASKS)
+@pytest.mark.parametrize("name", DENIED_TASKS)
 def test_denied_fails_with_details_and_without_secrets(modules, proxy, name):
     keys = {"access_key": "AKIAEXAMPLEKEYID", "secret_key": "the/secret+key", "session_token": "the-session-token"}
     # AWS quotes a request's headers when it objects to the signature.
     proxy.hook = lambda call: call.error("AccessDenied", f"Not authorized: {call.headers}", 403)
-    result = modules.fail(name, TASKS[name] | keys)
+    result = modules.fail(name, DENIED_TASKS[name] | keys)
     assert (result["changed"], result["error"]["code"]) == (False, "AccessDenied")
     metadata = result["response_metadata"]
     assert (metadata["request_id"], metadata["http_status_code"]) == (REQUEST_ID, 403)
     assert any(f"needs the IAM permission {call.service}:{call.action}" in result["msg"] for call in proxy.calls)
-    assert "thing" in result["msg"] or "thing" not in TASKS[name].values()
+    assert "thing" in result["msg"]
     output = json.dumps(result)
     assert not [key for key in keys.values() if key in output or base64.b64encode(key.encode()).decode() in output]
 
     proxy.hook = lambda call: Reply(200, b"<html><body>Please log in</body></html>")
-    assert "not one of AWS's" in modules.fail(name, TASKS[name])["msg"]
+    assert "not one of AWS's" in modules.fail(name, DENIED_TASKS[name])["msg"]
 
 
 @pytest.mark.parametrize(

@@ -4,15 +4,12 @@ The linker keeps an SDK operation only if the module's code can reach it, and ev
 functions. So this finds a call on a path that no test takes.
 """
 
-import json
 import re
-import subprocess
 
 import pytest
 
-from tests.harness import BIN, ROOT
-
-MODULES = sorted(path.parent.name for path in ROOT.glob("modules/*/module.go"))
+from tests.harness import BIN
+from tests.harness.declarations import DECLARED, MODULES
 
 # An operation's own method may be inlined. This helper of it is passed as a value, and so never is.
 OPERATION = re.compile(rb"aws-sdk-go-v2/service/(\w+)\.\(\*Client\)\.addOperation(\w+)Middlewares")
@@ -35,8 +32,7 @@ def linked_actions(module):
 
 @pytest.mark.parametrize("module", MODULES)
 def test_permissions_hold_every_call(module):
-    description = json.loads(subprocess.check_output([BIN / module, "--describe"]))
-    permissions = set(description["permissions"])
+    permissions = set(DECLARED[module].permissions)
     calls = linked_actions(module) - CREDENTIAL_CALLS
     assert calls or not permissions, "no operation was found: the SDK may have renamed its functions"
     assert sorted(calls - permissions) == []

@@ -7,6 +7,7 @@
     - ec2_launch_template: {name: new, image_id: "{{ image_id }}", instance_type: t3.large}
     - ec2_asg: {name: web, launch_template: {launch_template_name: new}}
   args: {name: web, state: started, wait: true, preferences: {skip_matching: true, instance_warmup: 10}}
+  needs_fake: true
   returns: {instance_refreshes.status: Successful}
 
 - name: cancel
@@ -15,3 +16,4 @@
     - *web
     - ec2_asg_instance_refresh: {name: web, state: started}
   args: {name: web, state: cancelled}
+  needs_fake: true

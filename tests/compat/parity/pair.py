@@ -4,8 +4,6 @@ import json
 import re
 import subprocess
 import threading
-import urllib.request
-import zlib
 from collections import Counter
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -19,27 +17,26 @@ from tests.compat.parity.compare import Claims, added, differences, objections
 from tests.compat.parity.state import State
 from tests.harness import ROOT
 from tests.harness.aws import Emulator, environment
+from tests.harness.declarations import DECLARED
 from tests.harness.modules import Modules, Result
 from tests.harness.proxy import Call, Hook, Proxy, Reply
 
 RELEASED = ROOT / ".venv-full/bin"
+MODULE_FILE = "lib/python*/site-packages/ansible_collections/{}/plugins/modules/{}.py"
 
-COUNTERPARTS = {
-    "ec2_ami_facts": "amazon.aws.ec2_ami_info",
-    "ec2_asg": "amazon.aws.autoscaling_group",
-    "ec2_asg_facts": "amazon.aws.autoscaling_group_info",
-    "ec2_asg_instance_refresh": "amazon.aws.autoscaling_instance_refresh",
-    "ec2_group_facts": "amazon.aws.ec2_security_group_info",
-    "ec2_instance_facts": "amazon.aws.ec2_instance_info",
-    "ec2_launch_template": "amazon.aws.ec2_launch_template",
-    "ec2_lc": "community.aws.autoscaling_launch_config",
-    "ec2_lc_facts": "community.aws.autoscaling_launch_config_info",
-    "ec2_vpc_net_facts": "amazon.aws.ec2_vpc_net_info",
-    "ec2_vpc_subnet_facts": "amazon.aws.ec2_vpc_subnet_info",
-    "iam_policy": "amazon.aws.iam_policy",
-    "iam_role": "amazon.aws.iam_role",
-    "iam_role_facts": "amazon.aws.iam_role_info",
-}
+
+def find_counterparts() -> dict[str, str]:
+    """Returns today's name of the released module that each of ours replaces. Its older names are only redirects."""
+    return {
+        module: f"{collection}.{name}"
+        for module, declared in DECLARED.items()
+        for collection in declared.replaces
+        for name in declared.names
+        if any(RELEASED.parent.glob(MODULE_FILE.format(collection.replace(".", "/"), name)))
+    }
+
+
+COUNTERPARTS = find_counterparts()
 
 # The released modules pause for seconds between polls, which no emulator needs.
 LAUNCHER = """
@@ -65,11 +62,6 @@ THEY_FAIL = ["result.failed: true -> false", "result.*: * -> *"]
 TIME = re.compile(r"\d{4}-\d\d-\d\d([T ])\d\d:\d\d:\d\d(\.\d+)?")
 
 
-def seed_ids(moto: Emulator, seed: object) -> None:
-    direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
-    direct.open(f"{moto.url}/moto-api/seed?a={zlib.crc32(repr(seed).encode())}", timeout=60).close()
-
-
 @dataclass
 class Account:
     moto: Emulator
@@ -90,7 +82,7 @@ class Account:
             with self.lock:
                 self.made[call.action] += 1
                 if call.writes:
-                    seed_ids(self.moto, (step, call.action, self.made[call.action]))
+                    self.moto.seed_ids((step, call.action, self.made[call.action]))
                 return self.hook(call) or call.forward()
 
         self.made.clear()
@@ -148,7 +140,7 @@ class Pair:
         self.step += 1
         built = []
         for account in (self.released, self.ours):
-            seed_ids(account.moto, self.step)
+            account.moto.seed_ids(self.step)
             built.append(build(account.aws))
         return built[0]
 

@@ -1,0 +1,19 @@
+"""Auto Scaling groups, what they launch from, their roles, and the look-ups around them."""
+
+from tests.bench import cases
+from tests.bench.cases import Row
+
+# A launch template that stands in for a launch configuration wins over a real one of the same name. So the template
+# has to be looked for every time, which is done alongside the other call.
+STAND_IN = {"DescribeLaunchTemplates": 1}
+
+ROWS = {
+    "reads": Row(cases.reads, extra_calls={"`ec2_lc_facts`, one by name": STAND_IN}),
+    "writes": Row(cases.writes, extra_calls={"`ec2_lc`, already absent": STAND_IN}),
+    "refreshes": Row(cases.refreshes, needs_fake=True),
+    "instances": Row(cases.instances(2000, 5), large=True),
+    "fleet": Row(cases.instances(20000, 2, [0]), large=True),
+    "groups": Row(cases.many_groups, large=True),
+    "roles": Row(cases.many_roles, large=True),
+    "vpcs": Row(cases.many_vpcs, large=True),
+}
