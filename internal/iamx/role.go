@@ -4,12 +4,14 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"strings"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/iam"
 	"github.com/aws/aws-sdk-go-v2/service/iam/types"
 
 	"github.com/ansiblego/ansible-go-aws/internal/awsx"
+	"github.com/ansiblego/ansible-go-aws/internal/resource"
 )
 
 // IAM's codes for an entity that is missing, and for one that is there already.
@@ -38,6 +40,9 @@ type Role struct {
 	Client *iam.Client
 	Name   string
 }
+
+// IsNamed compares a name with the role's as IAM does, without regard to case.
+func (r Role) IsNamed(name string) bool { return strings.EqualFold(name, r.Name) }
 
 func (r Role) explain(what string, err error) error {
 	if err == nil {
@@ -109,7 +114,9 @@ func View(role *types.Role, legacy bool) (RoleView, error) {
 		return v, nil
 	}
 	trust, err := Trust(role)
-	if v.Document, v.RawDocument = trust.JSON, trust.JSON; legacy {
+	v.Document = trust.JSON
+	v.RawDocument = trust.JSON
+	if legacy {
 		v.Document = snakeCased(trust.tree)
 	}
 	return v, err
@@ -133,4 +140,9 @@ func Tags(tags []types.Tag) map[string]string {
 		dict[aws.ToString(tag.Key)] = aws.ToString(tag.Value)
 	}
 	return dict
+}
+
+// TagList turns a dictionary into IAM's list of tags.
+func TagList(tags map[string]string) []types.Tag {
+	return resource.TagList(tags, func(name, value *string) types.Tag { return types.Tag{Key: name, Value: value} })
 }

@@ -22,11 +22,11 @@ type identity interface {
 func newIdentity(client *iam.Client, kind, name string) identity {
 	switch kind {
 	case "user":
-		return user{client, name}
+		return user{client: client, name: name}
 	case "group":
-		return group{client, name}
+		return group{client: client, name: name}
 	}
-	return role{client, name}
+	return role{client: client, name: name}
 }
 
 type user struct {

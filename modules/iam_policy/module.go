@@ -2,7 +2,7 @@
 package iampolicy
 
 import (
-	"encoding/json"
+	"context"
 	"errors"
 	"fmt"
 	"os"
@@ -10,6 +10,7 @@ import (
 
 	"github.com/ansiblego/ansible-go-aws/internal/awsx"
 	"github.com/ansiblego/ansible-go-aws/internal/iamx"
+	"github.com/ansiblego/ansible-go-aws/internal/resource"
 	"github.com/ansiblego/ansible-go-aws/pkg/ansiblemod"
 )
 
@@ -22,24 +23,6 @@ type params struct {
 	JSON           ansiblemod.JSON `arg:"policy_json" doc:"The policy document, as JSON text or a dictionary. When state is present, give this or policy_document."`
 	File           ansiblemod.Path `arg:"policy_document" doc:"JSON file, on the target host, that holds the policy document."`
 	SkipDuplicates bool            `arg:"skip_duplicates" default:"false" doc:"Whether to write nothing when any inline policy of the identity has the same document."`
-}
-
-// policies holds documents by name.
-type policies map[string]json.RawMessage
-
-type result struct {
-	UserName    string   `json:"user_name,omitempty" returned:"for a user" doc:"Name of the user."`
-	GroupName   string   `json:"group_name,omitempty" returned:"for a group" doc:"Name of the group."`
-	RoleName    string   `json:"role_name,omitempty" returned:"for a role" doc:"Name of the role."`
-	PolicyNames []string `json:"policy_names" doc:"Names of the identity's inline policies afterwards."`
-	Policies    []string `json:"policies" doc:"The same as policy_names."`
-	Diff        diff     `json:"diff" doc:"The identity's inline policies, with or without --diff."`
-	Msg         string   `json:"msg" doc:"What became of the policy."`
-}
-
-type diff struct {
-	Before policies `json:"before" doc:"Documents by name, before the task."`
-	After  policies `json:"after" doc:"Documents by name, after it."`
 }
 
 var Module = ansiblemod.Module[params, result]{
@@ -78,24 +61,53 @@ var Module = ansiblemod.Module[params, result]{
 	Plan:           plan,
 }
 
-// check tidies the names, and returns the document if one is needed.
-func (p *params) check() (iamx.Document, error) {
-	p.Identity, p.Name = strings.TrimSpace(p.Identity), strings.TrimSpace(p.Name)
-	if err := errors.Join(iamx.CheckName("iam_name", p.Identity, 128), iamx.CheckName("policy_name", p.Name, 128)); err != nil {
-		return iamx.Document{}, err
+// keeper is the resource.Resource for one task's policy.
+type keeper struct {
+	options params
+	// document is empty with state=absent.
+	document iamx.Document
+	owner    identity
+}
+
+func plan(ctx context.Context, p params) (*ansiblemod.Plan[result], error) {
+	p.Identity = strings.TrimSpace(p.Identity)
+	p.Name = strings.TrimSpace(p.Name)
+	err := errors.Join(iamx.CheckName("iam_name", p.Identity, 128), iamx.CheckName("policy_name", p.Name, 128))
+	if err != nil {
+		return nil, err
 	}
-	text, source := string(p.JSON), "policy_json"
+	document, err := p.readDocument()
+	if err != nil {
+		return nil, err
+	}
+	client, err := iamx.Connect(ctx, p.Connection)
+	if err != nil {
+		return nil, err
+	}
+	return resource.Plan(ctx, keeper{options: p, document: document, owner: newIdentity(client, p.Kind, p.Identity)})
+}
+
+func (p params) absent() bool { return p.State == "absent" }
+
+// whose names the identity in a message, as in "role nodes".
+func (p params) whose() string { return p.Kind + " " + p.Identity }
+
+// readDocument returns the task's document, if it needs one.
+func (p params) readDocument() (iamx.Document, error) {
+	text := string(p.JSON)
+	source := "policy_json"
 	switch {
 	case p.JSON != "" && p.File != "":
 		return iamx.Document{}, errors.New("parameters are mutually exclusive: policy_document|policy_json")
-	case p.State == "absent":
+	case p.absent():
 		return iamx.Document{}, nil
 	case p.File != "":
 		content, err := os.ReadFile(string(p.File))
 		if err != nil {
 			return iamx.Document{}, fmt.Errorf("policy_document must name a file (give a document itself as policy_json): %w", err)
 		}
-		text, source = string(content), string(p.File)
+		text = string(content)
+		source = string(p.File)
 	case p.JSON == "":
 		return iamx.Document{}, errors.New("state is present but any of the following are missing: policy_json, policy_document")
 	}

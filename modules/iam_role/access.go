@@ -20,117 +20,118 @@ import (
 //     instances keep their permissions. But if the boundary or the trust policy is exchanged
 //     for another, the old policies go before that and the new ones come after.
 //  3. What lifts a restriction: the reverse of 1.
-func (r *planner) updateAccess(ctx context.Context, have, want *state) error {
-	boundaryAdded := have.Boundary == "" && want.Boundary != ""
-	boundaryRemoved := have.Boundary != "" && want.Boundary == ""
-	boundaryExchanged := have.Boundary != want.Boundary && !boundaryAdded && !boundaryRemoved
+func (p planner) updateAccess(ctx context.Context, have, want *state) error {
+	boundaryAdded := have.boundary == "" && want.boundary != ""
+	boundaryRemoved := have.boundary != "" && want.boundary == ""
+	boundaryExchanged := have.boundary != want.boundary && !boundaryAdded && !boundaryRemoved
 
 	trustChanged := !want.trust.Equal(have.trust)
 	trustNarrowed := trustChanged && want.trust.Within(have.trust)
 	trustWidened := trustChanged && !trustNarrowed && have.trust.Within(want.trust)
 	trustExchanged := trustChanged && !trustNarrowed && !trustWidened
 
-	policies, err := r.newPolicyChange(ctx, have.Policies, want.Policies, boundaryExchanged || trustExchanged)
+	policies, err := p.newPolicyChange(ctx, have, want, boundaryExchanged || trustExchanged)
 	if err != nil {
 		return err
 	}
 
 	if boundaryAdded {
-		r.setBoundary(want.Boundary)
+		p.setBoundary(want.boundary)
 	}
 	if trustNarrowed {
-		r.setTrust(want.trust)
+		p.setTrust(want.trust)
 	}
-	if want.SessionDuration < have.SessionDuration {
-		r.updateSettings(have, want)
+	if want.sessionDuration < have.sessionDuration {
+		p.updateSettings(have, want)
 	}
-	policies.attach(onlyDenies)
+	policies.attachUpTo(onlyDenies)
 
 	if boundaryExchanged || trustExchanged {
-		policies.detach(mayDeny)
+		policies.detachDownTo(mayDeny)
 	}
 	if boundaryExchanged {
-		if err := r.checkBoundary(ctx, want.Boundary, policies); err != nil {
-			return err
+		// Policies must not be detached to make way for a boundary that does not exist.
+		if policies.hasDetached {
+			if _, err := readPolicyARN(ctx, p.role.Client, want.boundary); err != nil {
+				return err
+			}
 		}
 		if trustExchanged { // neither side's principals may meet the other side's boundary
 			common, err := iamx.CommonTrust(have.trust, want.trust)
 			if err != nil {
 				return err
 			}
-			r.writeTrust(common, "narrow the trust policy of role %s while its boundary changes")
+			p.writeTrust(common, "narrow the trust policy of role %s while its boundary changes")
 		}
-		r.setBoundary(want.Boundary)
+		p.setBoundary(want.boundary)
 	}
 	if trustExchanged {
-		r.setTrust(want.trust)
+		p.setTrust(want.trust)
 	}
-	r.updateTags(have.Tags, want.Tags)
-	policies.attach(onlyAllows)
-	policies.detach(onlyDenies)
+	p.updateTags(have.tags, want.tags)
+	policies.attachUpTo(onlyAllows)
+	policies.detachDownTo(onlyDenies)
 
-	if want.SessionDuration >= have.SessionDuration {
-		r.updateSettings(have, want)
+	if want.sessionDuration >= have.sessionDuration {
+		p.updateSettings(have, want)
 	}
 	if trustWidened {
-		r.setTrust(want.trust)
+		p.setTrust(want.trust)
 	}
 	if boundaryRemoved {
-		r.removeBoundary()
+		p.removeBoundary()
 	}
 	return policies.err
 }
 
-// checkBoundary makes sure that a boundary exists if policies are detached to make way for it.
-func (r *planner) checkBoundary(ctx context.Context, arn string, policies *policyChange) error {
-	if !policies.hasDetached {
-		return nil
-	}
-	_, err := r.readPolicy(ctx, arn)
-	return err
-}
-
-func (r *planner) setBoundary(arn string) {
-	r.write(func(ctx context.Context) error {
-		_, err := r.Client.PutRolePermissionsBoundary(ctx, &iam.PutRolePermissionsBoundaryInput{RoleName: &r.Name, PermissionsBoundary: &arn})
+func (p planner) setBoundary(arn string) {
+	p.addWrite(func(ctx context.Context) error {
+		input := &iam.PutRolePermissionsBoundaryInput{RoleName: &p.role.Name, PermissionsBoundary: &arn}
+		_, err := p.role.Client.PutRolePermissionsBoundary(ctx, input)
 		return err
-	}, "set the boundary of role %s to %s", r.Name, arn)
+	}, "set the boundary of role %s to %s", p.role.Name, arn)
 }
 
-func (r *planner) removeBoundary() {
-	r.remove(func(ctx context.Context) error {
-		_, err := r.Client.DeleteRolePermissionsBoundary(ctx, &iam.DeleteRolePermissionsBoundaryInput{RoleName: &r.Name})
+func (p planner) removeBoundary() {
+	p.addRemoval(func(ctx context.Context) error {
+		_, err := p.role.Client.DeleteRolePermissionsBoundary(ctx, &iam.DeleteRolePermissionsBoundaryInput{RoleName: &p.role.Name})
 		return err
-	}, "remove the boundary of role %s", r.Name)
+	}, "remove the boundary of role %s", p.role.Name)
 }
 
-func (r *planner) setTrust(trust iamx.Document) {
-	r.writeTrust(trust, "update the trust policy of role %s")
+func (p planner) setTrust(trust iamx.Document) {
+	p.writeTrust(trust, "update the trust policy of role %s")
 }
 
-func (r *planner) writeTrust(trust iamx.Document, step string) {
-	r.write(func(ctx context.Context) error {
+func (p planner) writeTrust(trust iamx.Document, step string) {
+	p.addWrite(func(ctx context.Context) error {
 		return whilePrincipalUnknown(ctx, func(ctx context.Context) error {
-			_, err := r.Client.UpdateAssumeRolePolicy(ctx, &iam.UpdateAssumeRolePolicyInput{RoleName: &r.Name, PolicyDocument: trust.Text()})
+			input := &iam.UpdateAssumeRolePolicyInput{RoleName: &p.role.Name, PolicyDocument: trust.Text()}
+			_, err := p.role.Client.UpdateAssumeRolePolicy(ctx, input)
 			return err
 		})
-	}, step, r.Name)
+	}, step, p.role.Name)
 }
 
 // whilePrincipalUnknown repeats a write while IAM does not yet know a new principal that the trust policy names.
 func whilePrincipalUnknown(ctx context.Context, write func(context.Context) error) error {
-	return wait.While(ctx, awsx.ReadLag, func(err error) bool {
+	unknown := func(err error) bool {
 		return awsx.IsCode(err, "MalformedPolicyDocument") && strings.Contains(awsx.Message(err), "Invalid principal")
-	}, write)
+	}
+	return wait.While(ctx, awsx.ReadLag, unknown, write)
 }
 
-func (r *planner) updateSettings(have, want *state) {
-	if want.Description == have.Description && want.SessionDuration == have.SessionDuration {
+func (p planner) updateSettings(have, want *state) {
+	if want.description == have.description && want.sessionDuration == have.sessionDuration {
 		return
 	}
-	r.write(func(ctx context.Context) error {
+	p.addWrite(func(ctx context.Context) error {
 		// Both are sent, since the API resets an omitted duration to one hour.
-		_, err := r.Client.UpdateRole(ctx, &iam.UpdateRoleInput{RoleName: &r.Name, Description: &want.Description, MaxSessionDuration: &want.SessionDuration})
+		_, err := p.role.Client.UpdateRole(ctx, &iam.UpdateRoleInput{
+			RoleName:           &p.role.Name,
+			Description:        &want.description,
+			MaxSessionDuration: &want.sessionDuration,
+		})
 		return err
-	}, "update role %s", r.Name)
+	}, "update role %s", p.role.Name)
 }

@@ -16,6 +16,8 @@ import (
 
 	"github.com/ansiblego/ansible-go-aws/internal/awstest"
 	"github.com/ansiblego/ansible-go-aws/internal/iamx"
+	"github.com/ansiblego/ansible-go-aws/internal/resource"
+	"github.com/ansiblego/ansible-go-aws/internal/sets"
 	"github.com/ansiblego/ansible-go-aws/pkg/ansiblemod"
 	"github.com/ansiblego/ansible-go-aws/pkg/ansiblemod/ansiblemodtest"
 )
@@ -136,10 +138,10 @@ func (a *account) write(input any) (any, error) {
 		a.policies = append(slices.Clone(a.policies), nameOf(in.PolicyArn))
 		return &iam.AttachRolePolicyOutput{}, nil
 	case *iam.DetachRolePolicyInput:
-		a.policies = without(a.policies, []string{nameOf(in.PolicyArn)})
+		a.policies = sets.Without(a.policies, []string{nameOf(in.PolicyArn)})
 		return &iam.DetachRolePolicyOutput{}, nil
 	case *iam.DeleteRolePolicyInput:
-		a.inline = without(a.inline, []string{*in.PolicyName})
+		a.inline = sets.Without(a.inline, []string{*in.PolicyName})
 		return &iam.DeleteRolePolicyOutput{}, nil
 	case *iam.DeleteRoleInput:
 		a.exists, a.role = false, role{}
@@ -183,7 +185,7 @@ func change(t *testing.T, from, to role) *account {
 	}
 	m := Module
 	m.Plan = func(ctx context.Context, p params) (*ansiblemod.Plan[result], error) {
-		return planWith(ctx, a.client(), p)
+		return resource.Plan(ctx, keeper{options: p, role: iamx.Role{Client: a.client(), Name: p.Name}})
 	}
 	ansiblemodtest.OK(t, m, task)
 	if !maps.Equal(a.access(), to.access()) {

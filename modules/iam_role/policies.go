@@ -30,45 +30,63 @@ func named(arns []string, name string) []string {
 	return slices.DeleteFunc(slices.Clone(arns), func(arn string) bool { return !strings.EqualFold(policyName(arn), name) })
 }
 
-// resolvePolicies returns the sorted ARNs that should be attached, and fails for a policy that does not exist.
-func (r *planner) resolvePolicies(ctx context.Context, attached []string) ([]string, error) {
-	// Listing all policies is slow, and not needed for a name that is attached already.
-	all := sync.OnceValues(func() ([]string, error) { return r.listPolicies(ctx) })
-	given := slices.DeleteFunc(slices.Clone(r.params.ManagedPolicies), func(policy any) bool { return policy == nil })
-	arns, err := awsx.Map(ctx, given, func(ctx context.Context, item any) (string, error) {
-		policy := strings.TrimSpace(ansiblemod.Text(item))
-		// Taken for another policy, a different spelling would get the attached one detached.
-		if i := slices.IndexFunc(attached, func(arn string) bool { return strings.EqualFold(arn, policy) }); i >= 0 {
-			return attached[i], nil
-		}
-		if isPolicyARN(policy) {
-			return r.confirmPolicy(ctx, policy)
-		}
-		matches := named(attached, policy)
-		if len(matches) == 0 {
-			known, err := all()
-			if err != nil {
-				return "", err
-			}
-			matches = named(known, policy)
-		}
-		switch len(matches) {
-		case 0:
-			return "", fmt.Errorf("managed_policies: no managed policy is named %q", policy)
-		case 1:
-			return matches[0], nil
-		}
-		return "", fmt.Errorf("managed_policies: %q names both %s; give the ARN of one", policy, strings.Join(matches, " and "))
-	})
-	if !r.params.PurgePolicies {
-		arns = append(arns, attached...)
-	}
-	slices.Sort(arns)
-	return slices.Compact(arns), err
+// resolved is an item of managed_policies.
+type resolved struct {
+	arn string
+	// denied is set if the caller may not read the policy. It may still be allowed to attach it.
+	denied error
 }
 
-func (r *planner) listPolicies(ctx context.Context) ([]string, error) {
-	pages := iam.NewListPoliciesPaginator(r.Client, &iam.ListPoliciesInput{Scope: types.PolicyScopeTypeAll, MaxItems: iamx.PageSize()})
+// resolvePolicies finds the ARN of each given name or ARN, and fails for a policy that does not exist.
+func resolvePolicies(ctx context.Context, client *iam.Client, items []any, attached []string) ([]resolved, error) {
+	var given []string
+	for _, item := range items {
+		if item != nil {
+			given = append(given, strings.TrimSpace(ansiblemod.Text(item)))
+		}
+	}
+	listAll := sync.OnceValues(func() ([]string, error) { return listPolicies(ctx, client) })
+	return awsx.Map(ctx, given, func(ctx context.Context, policy string) (resolved, error) {
+		// Taken for another policy, a different spelling would get the attached one detached.
+		for _, arn := range attached {
+			if strings.EqualFold(arn, policy) {
+				return resolved{arn: arn}, nil
+			}
+		}
+		if !isPolicyARN(policy) {
+			arn, err := resolveName(policy, attached, listAll)
+			return resolved{arn: arn}, err
+		}
+		// The read catches a mistyped ARN before the first write.
+		arn, err := readPolicyARN(ctx, client, policy)
+		if awsx.IsDenied(err) {
+			return resolved{arn: policy, denied: err}, nil
+		}
+		return resolved{arn: arn}, err
+	})
+}
+
+// resolveName looks among the attached policies first, since listing all of them is slow.
+func resolveName(name string, attached []string, listAll func() ([]string, error)) (string, error) {
+	matches := named(attached, name)
+	if len(matches) == 0 {
+		all, err := listAll()
+		if err != nil {
+			return "", err
+		}
+		matches = named(all, name)
+	}
+	switch len(matches) {
+	case 0:
+		return "", fmt.Errorf("managed_policies: no managed policy is named %q", name)
+	case 1:
+		return matches[0], nil
+	}
+	return "", fmt.Errorf("managed_policies: %q names both %s; give the ARN of one", name, strings.Join(matches, " and "))
+}
+
+func listPolicies(ctx context.Context, client *iam.Client) ([]string, error) {
+	pages := iam.NewListPoliciesPaginator(client, &iam.ListPoliciesInput{Scope: types.PolicyScopeTypeAll, MaxItems: iamx.PageSize()})
 	arns, err := awsx.All(ctx, pages, func(page *iam.ListPoliciesOutput) (arns []string) {
 		for _, policy := range page.Policies {
 			arns = append(arns, aws.ToString(policy.Arn))
@@ -81,20 +99,10 @@ func (r *planner) listPolicies(ctx context.Context) ([]string, error) {
 	return arns, nil
 }
 
-// confirmPolicy catches a mistyped ARN before the first write, and returns IAM's spelling of it.
-func (r *planner) confirmPolicy(ctx context.Context, arn string) (string, error) {
-	stored, err := r.readPolicy(ctx, arn)
-	if awsx.IsDenied(err) { // a caller may attach a policy that it may not read
-		r.unconfirmed.Store(arn, err)
-		return arn, nil
-	}
-	return stored, err
-}
-
-// readPolicy returns IAM's spelling of the ARN.
-func (r *planner) readPolicy(ctx context.Context, arn string) (string, error) {
+// readPolicyARN returns IAM's spelling of the ARN.
+func readPolicyARN(ctx context.Context, client *iam.Client, arn string) (string, error) {
 	err := wait.While(ctx, iamx.NameLag, iamx.IsNotFound, func(ctx context.Context) error {
-		out, err := r.Client.GetPolicy(ctx, &iam.GetPolicyInput{PolicyArn: &arn})
+		out, err := client.GetPolicy(ctx, &iam.GetPolicyInput{PolicyArn: &arn})
 		if err == nil && out.Policy != nil && out.Policy.Arn != nil {
 			arn = *out.Policy.Arn
 		}

@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/iam"
@@ -14,79 +13,120 @@ import (
 	"github.com/ansiblego/ansible-go-aws/internal/iamx"
 )
 
-// isNamesake compares names as IAM does, without regard to case.
-func (r *planner) isNamesake(name string) bool { return strings.EqualFold(name, r.Name) }
+// leavingTag is put on a role just before it leaves the profile that is to be deleted, and holds
+// that profile's id. After an interruption, it tells that profile from one that the role was never in.
+const leavingTag = "ansiblego:deleting-instance-profile"
 
 // findProfile returns the instance profile of the role's name, or nil.
-func (r *planner) findProfile(ctx context.Context) (*types.InstanceProfile, error) {
-	out, err := r.Client.GetInstanceProfile(ctx, &iam.GetInstanceProfileInput{InstanceProfileName: &r.Name})
+func findProfile(ctx context.Context, role iamx.Role) (*types.InstanceProfile, error) {
+	out, err := role.Client.GetInstanceProfile(ctx, &iam.GetInstanceProfileInput{InstanceProfileName: &role.Name})
 	if iamx.IsNotFound(err) {
 		return nil, nil
-	} else if err != nil {
-		return nil, fmt.Errorf("read instance profile %s: %w", r.Name, err)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("read instance profile %s: %w", role.Name, err)
 	}
 	return out.InstanceProfile, nil
 }
 
 // otherRole names the role that the profile holds, unless that is ours or there is none.
-func (r *planner) otherRole(profile *types.InstanceProfile) string {
+func otherRole(profile *types.InstanceProfile, ours iamx.Role) string {
 	for _, role := range profile.Roles {
-		if name := aws.ToString(role.RoleName); !r.isNamesake(name) {
+		if name := aws.ToString(role.RoleName); !ours.IsNamed(name) {
 			return name
 		}
 	}
 	return ""
 }
 
-// joinProfile puts the role in its namesake profile. Deleting a role leaves
-// that profile behind, empty, so it may exist before the role does.
-func (r *planner) joinProfile(ctx context.Context, want *state) error {
-	if slices.ContainsFunc(want.Profiles, r.isNamesake) {
-		return nil
+// ownsProfile reports whether the role is in the profile of its name, or left it in a deletion that did not finish.
+func ownsProfile(ctx context.Context, role iamx.Role, have *state) (bool, error) {
+	if slices.ContainsFunc(have.profiles, role.IsNamed) {
+		return true, nil
 	}
-	profile, err := r.findProfile(ctx)
-	// Policies written for the Python module do not allow the read. Creating the profile then tells as much.
-	if err != nil && !awsx.IsDenied(err) {
-		return err
+	leftID := have.tags[leavingTag]
+	if leftID == "" {
+		return false, nil
 	}
-	name := r.Name
-	switch {
-	case profile == nil:
-		r.write(func(ctx context.Context) error {
-			_, err := r.Client.CreateInstanceProfile(ctx, &iam.CreateInstanceProfileInput{InstanceProfileName: &r.Name, Path: &want.Path})
+	profile, err := findProfile(ctx, role)
+	if profile == nil {
+		return false, err
+	}
+	return aws.ToString(profile.InstanceProfileId) == leftID && otherRole(profile, role) == "", nil
+}
+
+// joinProfile puts the role in a profile, which it creates if need be.
+func (p planner) joinProfile(name string, want *state) {
+	existing := want.profileToJoin
+	if existing == nil {
+		p.addWrite(func(ctx context.Context) error {
+			input := &iam.CreateInstanceProfileInput{InstanceProfileName: &name, Path: &want.path}
+			_, err := p.role.Client.CreateInstanceProfile(ctx, input)
 			return awsx.Ignore(err, iamx.Exists) // if it holds another role, the next step says so
 		}, "create instance profile %s", name)
-	case r.otherRole(profile) != "":
-		return fmt.Errorf("instance profile %s holds another role, %s, which instances launched with it would get; "+
-			"take that role out, or set create_instance_profile=false", r.Name, r.otherRole(profile))
-	default:
-		name = aws.ToString(profile.InstanceProfileName)
 	}
-	if profile == nil || len(profile.Roles) == 0 {
-		r.write(func(ctx context.Context) error {
-			_, err := r.Client.AddRoleToInstanceProfile(ctx, &iam.AddRoleToInstanceProfileInput{InstanceProfileName: &name, RoleName: &r.Name})
+	if existing == nil || len(existing.Roles) == 0 {
+		p.addWrite(func(ctx context.Context) error {
+			input := &iam.AddRoleToInstanceProfileInput{InstanceProfileName: &name, RoleName: &p.role.Name}
+			_, err := p.role.Client.AddRoleToInstanceProfile(ctx, input)
 			return awsx.PlanAgainOn(err, "LimitExceeded", iamx.Exists) // a profile holds one role, which may be ours by now
-		}, "add role %s to instance profile %s", r.Name, name)
+		}, "add role %s to instance profile %s", p.role.Name, name)
 	}
-	want.Profiles = slices.Sorted(slices.Values(append([]string{name}, want.Profiles...)))
+}
+
+// leaveProfiles takes the role out of every profile. With deleteOwn, it then deletes the one of the role's name.
+func (p planner) leaveProfiles(ctx context.Context, have *state, deleteOwn bool) error {
+	for _, name := range have.profiles {
+		var idToDelete string
+		if deleteOwn && p.role.IsNamed(name) {
+			idToDelete = have.profileIDs[name]
+		}
+		p.leaveProfile(name, idToDelete)
+	}
+	if !deleteOwn {
+		return nil
+	}
+	owns, err := ownsProfile(ctx, p.role, have)
+	if err != nil || !owns {
+		return err
+	}
+	p.addRemoval(func(ctx context.Context) error {
+		_, err := p.role.Client.DeleteInstanceProfile(ctx, &iam.DeleteInstanceProfileInput{InstanceProfileName: &p.role.Name})
+		return err
+	}, "delete instance profile %s", p.role.Name)
 	return nil
 }
 
-// leaveProfile reads before it repeats a removal whose reply was lost: the API does not say what a repeat answers.
-// doomedID is the profile's id if a later step deletes it.
-func (r *planner) leaveProfile(name, doomedID string) {
-	r.remove(func(ctx context.Context) error {
-		if doomedID != "" {
-			if err := r.markLeaving(ctx, doomedID); err != nil {
+// leaveProfile takes the role out of one profile. idToDelete is the profile's id if a later step deletes it.
+func (p planner) leaveProfile(name, idToDelete string) {
+	leave := func(ctx context.Context) error {
+		input := &iam.RemoveRoleFromInstanceProfileInput{InstanceProfileName: &name, RoleName: &p.role.Name}
+		_, err := p.role.Client.RemoveRoleFromInstanceProfile(ctx, input)
+		return err
+	}
+	hasLeft := func(ctx context.Context) (bool, error) {
+		profiles, err := p.role.Profiles(ctx)
+		isThisOne := func(profile types.InstanceProfile) bool { return aws.ToString(profile.InstanceProfileName) == name }
+		return !slices.ContainsFunc(profiles, isThisOne), err
+	}
+	p.addRemoval(func(ctx context.Context) error {
+		if idToDelete != "" {
+			if err := markLeaving(ctx, p.role, idToDelete); err != nil {
 				return err
 			}
 		}
-		return awsx.Once(ctx, func(ctx context.Context) error {
-			_, err := r.Client.RemoveRoleFromInstanceProfile(ctx, &iam.RemoveRoleFromInstanceProfileInput{InstanceProfileName: &name, RoleName: &r.Name})
-			return err
-		}, func(ctx context.Context) (bool, error) {
-			profiles, err := r.Profiles(ctx)
-			return !slices.ContainsFunc(profiles, func(p types.InstanceProfile) bool { return aws.ToString(p.InstanceProfileName) == name }), err
-		})
-	}, "remove role %s from instance profile %s", r.Name, name)
+		// The API does not say what a repeat answers, so after a lost reply we read first.
+		return awsx.Once(ctx, leave, hasLeft)
+	}, "remove role %s from instance profile %s", p.role.Name, name)
+}
+
+// markLeaving does without the tag if the caller may not tag roles or the role has
+// 50 tags. The cost is only that an interruption then leaves an empty profile behind.
+func markLeaving(ctx context.Context, role iamx.Role, profileID string) error {
+	tags := iamx.TagList(map[string]string{leavingTag: profileID})
+	_, err := role.Client.TagRole(ctx, &iam.TagRoleInput{RoleName: &role.Name, Tags: tags})
+	if awsx.IsDenied(err) {
+		return nil
+	}
+	return awsx.Ignore(err, "LimitExceeded")
 }
