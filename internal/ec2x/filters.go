@@ -12,6 +12,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/ec2/types"
 
 	"github.com/ansiblego/ansible-go-aws/internal/query"
+	"github.com/ansiblego/ansible-go-aws/internal/resource"
 	"github.com/ansiblego/ansible-go-aws/pkg/ansiblemod"
 )
 
@@ -70,4 +71,9 @@ func Tags(tags []types.Tag) map[string]string {
 		dict[aws.ToString(tag.Key)] = aws.ToString(tag.Value)
 	}
 	return dict
+}
+
+// TagList turns a dictionary into EC2's list of tags.
+func TagList(tags map[string]string) []types.Tag {
+	return resource.TagList(tags, func(name, value *string) types.Tag { return types.Tag{Key: name, Value: value} })
 }

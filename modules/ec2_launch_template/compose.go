@@ -22,12 +22,12 @@ func compose(source data, given request) (data, error) {
 	if err := placeSecurityGroups(&d, groups); err != nil {
 		return data{}, err
 	}
-	settleInstanceType(&d, source, given.data)
+	reconcileInstanceType(&d, source, given.data)
 	err = errors.Join(
-		settleInterfaces(d.NetworkInterfaces),
-		settleVolumes(d.BlockDeviceMappings),
-		settlePlacement(d.Placement, given),
-		settleMarket(&d, given),
+		reconcileInterfaces(d.NetworkInterfaces),
+		reconcileVolumes(d.BlockDeviceMappings),
+		reconcilePlacement(d.Placement, given),
+		reconcileMarket(&d, given),
 		checkProcessor(d),
 		checkMetadataTags(d),
 	)
@@ -37,7 +37,7 @@ func compose(source data, given request) (data, error) {
 // burstable matches t2.micro and t4g.small, but not trn1.2xlarge.
 var burstable = regexp.MustCompile(`^t\d`)
 
-func settleInstanceType(d *data, source, given data) {
+func reconcileInstanceType(d *data, source, given data) {
 	if given.InstanceType == "" {
 		return
 	}
@@ -48,7 +48,7 @@ func settleInstanceType(d *data, source, given data) {
 	}
 }
 
-func settlePlacement(p *types.LaunchTemplatePlacementRequest, given request) error {
+func reconcilePlacement(p *types.LaunchTemplatePlacementRequest, given request) error {
 	asked := given.data.Placement
 	if p == nil || asked == nil {
 		return nil
@@ -73,13 +73,14 @@ func settlePlacement(p *types.LaunchTemplatePlacementRequest, given request) err
 			p.Tenancy = types.TenancyHost
 		}
 	case leavesHosts:
-		p.HostId, p.HostResourceGroupArn = nil, nil
+		p.HostId = nil
+		p.HostResourceGroupArn = nil
 		p.Affinity = asked.Affinity
 	}
 	return nil
 }
 
-func settleMarket(d *data, given request) error {
+func reconcileMarket(d *data, given request) error {
 	if given.onDemand {
 		d.InstanceMarketOptions = nil
 	}
@@ -107,12 +108,12 @@ func settleMarket(d *data, given request) error {
 	if market.SpotOptions == nil {
 		return nil
 	}
-	return settleSpot(market.SpotOptions, asked)
+	return reconcileSpot(market.SpotOptions, asked)
 }
 
-// settleSpot keeps to the two kinds of request that EC2 has: a one-time request
+// reconcileSpot keeps to the two kinds of request that EC2 has: a one-time request
 // whose instance terminates, and a persistent one whose instance stops or hibernates.
-func settleSpot(spot *types.LaunchTemplateSpotMarketOptionsRequest, asked types.LaunchTemplateSpotMarketOptionsRequest) error {
+func reconcileSpot(spot *types.LaunchTemplateSpotMarketOptionsRequest, asked types.LaunchTemplateSpotMarketOptionsRequest) error {
 	if spot.MaxPrice != nil {
 		if price, err := strconv.ParseFloat(*spot.MaxPrice, 64); err != nil || !(price >= 0.001) {
 			return fmt.Errorf(`max_price must be a number of at least 0.001, or "" for no limit, but is %q`, *spot.MaxPrice)

@@ -12,7 +12,7 @@ import (
 // storeVersion makes web with one version, as another tool may have written it.
 func (a *account) storeVersion(content string) {
 	a.addVersions(1)
-	a.Templates[0].Versions[0].LaunchTemplateData = recast[*types.ResponseLaunchTemplateData](json.RawMessage(content))
+	a.Templates[0].Versions[0].LaunchTemplateData = convert[*types.ResponseLaunchTemplateData](json.RawMessage(content))
 }
 
 const (

@@ -13,12 +13,12 @@ import (
 )
 
 // resolve returns the number of the version that a group names.
-func (t *template) resolve(version string) int64 {
+func (s *state) resolve(version string) int64 {
 	switch version {
 	case asgx.LatestVersion:
-		return t.latest()
+		return s.latestNumber()
 	case asgx.DefaultVersion:
-		return t.current()
+		return s.defaultNumber()
 	}
 	n, _ := strconv.ParseInt(version, 10, 64)
 	return n
@@ -26,7 +26,7 @@ func (t *template) resolve(version string) int64 {
 
 // checkFollowers refuses a change after which a group that follows $Latest or
 // $Default could launch nothing. Auto Scaling checks a template only when the group is updated.
-func (t *task) checkFollowers(ctx context.Context, have, want *template) error {
+func (k keeper) checkFollowers(ctx context.Context, have, want *state) error {
 	newObstacle := func(use launchconfig.Use) string {
 		if obstacle(have.data(have.resolve(use.Version)), use.Mixed) != "" {
 			return ""
@@ -40,16 +40,16 @@ func (t *task) checkFollowers(ctx context.Context, have, want *template) error {
 	if !slices.ContainsFunc(possible, func(use launchconfig.Use) bool { return newObstacle(use) != "" }) {
 		return nil // as for most changes, which so need no list of the groups
 	}
-	uses, err := launchconfig.ListUses(ctx, t.cfg)
+	uses, err := launchconfig.ListUses(ctx, k.cfg)
 	if err != nil {
-		return fmt.Errorf("look for groups that could not launch from the changed %s: %w", t.subject(), err)
+		return fmt.Errorf("look for groups that could not launch from the changed %s: %w", k.subject(), err)
 	}
 	for _, use := range uses {
-		if use.Leaving || !use.Names(have.LaunchTemplate) {
+		if use.Leaving || !use.Names(have.template) {
 			continue
 		}
 		if what := newObstacle(use); what != "" {
-			return fmt.Errorf("group %s launches from version %s of %s, and Auto Scaling cannot use %s", use.Group, use.Version, t.subject(), what)
+			return fmt.Errorf("group %s launches from version %s of %s, and Auto Scaling cannot use %s", use.Group, use.Version, k.subject(), what)
 		}
 	}
 	return nil

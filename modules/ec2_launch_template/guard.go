@@ -11,15 +11,15 @@ import (
 	"github.com/ansiblego/ansible-go-aws/internal/asgx"
 	"github.com/ansiblego/ansible-go-aws/internal/awsx"
 	"github.com/ansiblego/ansible-go-aws/internal/launchconfig"
-	"github.com/ansiblego/ansible-go-aws/pkg/ansiblemod"
+	"github.com/ansiblego/ansible-go-aws/internal/resource"
 )
 
-// guardDeletion returns the step that refuses a deletion while a group launches from a doomed version.
+// guardDeletion adds the step that refuses a deletion while a group launches from a version that would go.
 //
 // An instance refresh counts too. The group launches from its desired
 // configuration, but goes on naming the old source until the refresh succeeds.
-func (t *task) guardDeletion(ctx context.Context, have *template, subject string, isDoomed func(version string) bool) ([]ansiblemod.Step, error) {
-	breaks := func(use launchconfig.Use) bool { return use.Names(have.LaunchTemplate) && isDoomed(use.Version) }
+func (k keeper) guardDeletion(ctx context.Context, steps *resource.Steps, have *state, subject string, isDeleted func(version string) bool) error {
+	breaks := func(use launchconfig.Use) bool { return use.Names(have.template) && isDeleted(use.Version) }
 	list := func(ctx context.Context, cfg aws.Config) ([]launchconfig.Use, error) {
 		groups, err := launchconfig.ListGroups(ctx, cfg, true)
 		if err != nil {
@@ -37,16 +37,18 @@ func (t *task) guardDeletion(ctx context.Context, have *template, subject string
 		return slices.Concat(uses...), err
 	}
 	deletion := launchconfig.Deletion{Subject: subject, List: list, Breaks: breaks}
-	return deletion.Guard(ctx, t.cfg)
+	guard, err := deletion.Guard(ctx, k.cfg)
+	steps.Append(guard...)
+	return err
 }
 
 // appearsIn reports whether the group, or any of its instances, names the template.
-func (t *template) appearsIn(group astypes.AutoScalingGroup) bool {
+func (s *state) appearsIn(group astypes.AutoScalingGroup) bool {
 	named := asgx.SourceOf(&group).Templates()
 	for _, instance := range group.Instances {
 		named = append(named, instance.LaunchTemplate)
 	}
-	ours := &asgx.Template{LaunchTemplateId: t.LaunchTemplateId, LaunchTemplateName: t.LaunchTemplateName}
+	ours := &asgx.Template{LaunchTemplateId: s.template.LaunchTemplateId, LaunchTemplateName: s.template.LaunchTemplateName}
 	return slices.ContainsFunc(named, func(other *asgx.Template) bool { return asgx.SameTemplate(ours, other) })
 }
 

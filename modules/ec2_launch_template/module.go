@@ -2,6 +2,7 @@
 package ec2launchtemplate
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -13,6 +14,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/ec2"
 
 	"github.com/ansiblego/ansible-go-aws/internal/awsx"
+	"github.com/ansiblego/ansible-go-aws/internal/resource"
 	"github.com/ansiblego/ansible-go-aws/pkg/ansiblemod"
 )
 
@@ -21,7 +23,7 @@ type params struct {
 	State              string            `arg:"state" default:"present" choices:"present,absent" doc:"Whether it should exist. absent deletes the whole template, unless versions_to_delete is given. Deleting what a group launches from is refused."`
 	TemplateName       string            `arg:"template_name" aliases:"name" doc:"Name of the template. Needed to create one."`
 	TemplateID         string            `arg:"template_id" aliases:"id" doc:"Id of an existing template."`
-	DefaultVersion     *string           `arg:"default_version" doc:"The version to make the default: latest, a number, or empty to leave it alone. When omitted it is latest for a task that gives settings. Any other task leaves a default that was rolled back, unless it deletes that version."`
+	DefaultVersion     *string           `arg:"default_version" doc:"The version to make the default: latest, a number, or empty to leave it alone. The notes say what omitting it does."`
 	SourceVersion      string            `arg:"source_version" default:"latest" doc:"The version from which omitted settings are inherited: latest, a number, or empty for none."`
 	VersionDescription string            `arg:"version_description" default:"" doc:"Description of a new version. One that differs from the latest version's adds a version."`
 	VersionsToDelete   []int64           `arg:"versions_to_delete" min:"1" doc:"With state=absent, the versions to delete. An empty list deletes nothing."`
@@ -38,6 +40,10 @@ var Module = ansiblemod.Module[params, result]{
 		"The given settings are laid over those of source_version, and a version is added when the outcome differs from the latest version.",
 		"Dictionaries are merged key by key, and lists are replaced whole. An empty list or text removes an inherited setting.",
 		"An inherited setting gives way to a given one that excludes it. Settings that could not launch together are refused.",
+	},
+	Notes: []string{
+		"When default_version is omitted, it is latest for a task that gives settings. " +
+			"Any other task leaves a default that was rolled back, unless it deletes that version.",
 	},
 	Examples: `- name: Keep a template's latest version as described
   ec2_launch_template:
@@ -75,37 +81,61 @@ var Module = ansiblemod.Module[params, result]{
 	Plan:           awsx.Connected(plan),
 }
 
-// task is one run of the module.
-type task struct {
-	params
-	cfg                   aws.Config
-	ec2                   *ec2.Client
-	source, targetDefault choice
+// keeper is the resource.Resource for one task's launch template.
+type keeper struct {
+	options params
+	// request is the settings that the task gives. It is empty with state=absent.
+	request request
+	// sourceVersion and defaultVersion are the options of those names.
+	sourceVersion, defaultVersion choice
+
+	cfg aws.Config
+	ec2 *ec2.Client
 }
 
 func plan(ctx context.Context, cfg aws.Config, p params) (*ansiblemod.Plan[result], error) {
-	p.TemplateName, p.TemplateID = strings.TrimSpace(p.TemplateName), strings.TrimSpace(p.TemplateID)
-	t := &task{params: p, cfg: cfg, ec2: ec2.NewFromConfig(cfg), targetDefault: latest}
+	p.TemplateName = strings.TrimSpace(p.TemplateName)
+	p.TemplateID = strings.TrimSpace(p.TemplateID)
+	k := keeper{options: p, defaultVersion: latest, cfg: cfg, ec2: ec2.NewFromConfig(cfg)}
 	var badSource, badDefault error
-	t.source, badSource = parseChoice("source_version", p.SourceVersion)
+	k.sourceVersion, badSource = parseChoice("source_version", p.SourceVersion)
 	if p.DefaultVersion != nil {
-		t.targetDefault, badDefault = parseChoice("default_version", *p.DefaultVersion)
+		k.defaultVersion, badDefault = parseChoice("default_version", *p.DefaultVersion)
 	}
 	if err := errors.Join(p.checkName(), badSource, badDefault); err != nil {
 		return nil, err
 	}
-	if p.State == "absent" {
-		return t.planAbsent(ctx)
+	if !p.absent() {
+		var badSettings error
+		k.request, badSettings = p.request(ctx)
+		if err := errors.Join(badSettings, resource.CheckTags("tags", p.Tags)); err != nil {
+			return nil, err
+		}
+		if p.VersionsToDelete != nil {
+			ansiblemod.Warnf(ctx, "versions_to_delete has no effect without state=absent.")
+		}
 	}
-	return t.planPresent(ctx)
+	return resource.Plan(ctx, k)
+}
+
+func (p params) absent() bool { return p.State == "absent" }
+
+// subject names the template in a message.
+func (k keeper) subject() string {
+	return "launch template " + cmp.Or(k.options.TemplateName, k.options.TemplateID)
 }
 
 func (p params) checkName() error {
-	switch {
-	case p.TemplateName == "" && p.TemplateID == "":
+	name := p.TemplateName
+	if name == "" && p.TemplateID == "" {
 		return errors.New("template_name and template_id are both empty")
-	case p.TemplateName != "" && (len(p.TemplateName) < 3 || len(p.TemplateName) > 128 || regexp.MustCompile(`[^\w().\-/]`).MatchString(p.TemplateName)):
-		return fmt.Errorf("template_name must be 3 to 128 letters, digits and ( ) . - / _ but is %q", p.TemplateName)
+	}
+	if name == "" {
+		return nil
+	}
+	badCharacter := regexp.MustCompile(`[^\w().\-/]`)
+	if len(name) < 3 || len(name) > 128 || badCharacter.MatchString(name) {
+		return fmt.Errorf("template_name must be 3 to 128 letters, digits and ( ) . - / _ but is %q", name)
 	}
 	return nil
 }
@@ -119,7 +149,8 @@ const (
 )
 
 func parseChoice(option, text string) (choice, error) {
-	switch text = strings.TrimSpace(text); strings.ToLower(text) {
+	text = strings.TrimSpace(text)
+	switch strings.ToLower(text) {
 	case "":
 		return none, nil
 	case "latest", "$latest":

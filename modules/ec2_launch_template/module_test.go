@@ -84,7 +84,7 @@ func encoded(text string) string { return base64.StdEncoding.EncodeToString([]by
 
 const latestData = "latest_template.launch_template_data"
 
-// strays lists the fields of from that to lacks, and that recast would drop.
+// strays lists the fields of from that to lacks, and that convert would drop.
 func strays(from, to reflect.Type, path string) (lost []string) {
 	for from.Kind() == reflect.Pointer || from.Kind() == reflect.Slice {
 		from = from.Elem()

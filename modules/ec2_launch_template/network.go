@@ -132,8 +132,8 @@ func placeSecurityGroups(d *data, groups securityGroups) error {
 	return nil
 }
 
-// settleInterfaces applies the rules of EC2's InstanceNetworkInterfaceSpecification.
-func settleInterfaces(nics []nic) error {
+// reconcileInterfaces applies the rules of EC2's InstanceNetworkInterfaceSpecification.
+func reconcileInterfaces(nics []nic) error {
 	addressable := 0
 	for _, n := range nics {
 		if aws.ToString(n.InterfaceType) != "efa-only" {
@@ -149,14 +149,14 @@ func settleInterfaces(nics []nic) error {
 			return fmt.Errorf("network_interfaces: two have device_index %d", at.device)
 		}
 		taken[at] = true
-		if err := settleInterface(n, addressable == 1); err != nil {
+		if err := reconcileInterface(n, addressable == 1); err != nil {
 			return fmt.Errorf("network_interfaces, device_index %d: %w", at.device, err)
 		}
 	}
 	return nil
 }
 
-func settleInterface(n *nic, alone bool) error {
+func reconcileInterface(n *nic, alone bool) error {
 	if len(n.Ipv6Addresses) > 0 {
 		if count := int(aws.ToInt32(n.Ipv6AddressCount)); count != 0 && count != len(n.Ipv6Addresses) {
 			return errors.New("ipv6_address_count and ipv6_addresses exclude each other")

@@ -5,13 +5,12 @@ import (
 	"encoding/base64"
 	"errors"
 	"fmt"
-	"maps"
-	"slices"
 	"strings"
 
 	"github.com/aws/aws-sdk-go-v2/aws/arn"
 	"github.com/aws/aws-sdk-go-v2/service/ec2/types"
 
+	"github.com/ansiblego/ansible-go-aws/internal/ec2x"
 	"github.com/ansiblego/ansible-go-aws/internal/launchconfig"
 	"github.com/ansiblego/ansible-go-aws/internal/resource"
 )
@@ -26,7 +25,7 @@ type request struct {
 }
 
 func (s settings) request(ctx context.Context) (request, error) {
-	d := recast[data](s)
+	d := convert[data](s)
 	for i, nic := range s.NetworkInterfaces {
 		for _, address := range nic.IPv6Addresses {
 			d.NetworkInterfaces[i].Ipv6Addresses = append(d.NetworkInterfaces[i].Ipv6Addresses, types.InstanceIpv6AddressRequest{Ipv6Address: &address})
@@ -38,9 +37,11 @@ func (s settings) request(ctx context.Context) (request, error) {
 	}
 	if s.IAMInstanceProfile != nil {
 		// Both are set, so that neither is inherited.
-		name, profileARN := strings.TrimSpace(*s.IAMInstanceProfile), ""
+		name := strings.TrimSpace(*s.IAMInstanceProfile)
+		var profileARN string
 		if arn.IsARN(name) {
-			name, profileARN = "", name
+			profileARN = name
+			name = ""
 		}
 		d.IamInstanceProfile = &types.LaunchTemplateIamInstanceProfileSpecificationRequest{Name: &name, Arn: &profileARN}
 	}
@@ -48,7 +49,7 @@ func (s settings) request(ctx context.Context) (request, error) {
 	d.TagSpecifications, badTags = s.tagSpecifications()
 	d.UserData, badUserData = s.userData(ctx)
 
-	r := request{data: d, tree: merge(treeOf(d), removals(recast[tree](s)))}
+	r := request{data: d, tree: merge(treeOf(d), removals(convert[tree](s)))}
 	if market := s.InstanceMarketOptions; market != nil && market.MarketType != nil {
 		r.onDemand = *market.MarketType == ""
 	}
@@ -102,16 +103,12 @@ func (s settings) tagSpecifications() ([]types.LaunchTemplateTagSpecificationReq
 		if err := resource.CheckTags("tag_specifications", byType[resourceType]); err != nil {
 			return nil, err
 		}
-		specs = append(specs, types.LaunchTemplateTagSpecificationRequest{ResourceType: types.ResourceType(resourceType), Tags: tagList(byType[resourceType])})
+		specs = append(specs, types.LaunchTemplateTagSpecificationRequest{
+			ResourceType: types.ResourceType(resourceType),
+			Tags:         ec2x.TagList(byType[resourceType]),
+		})
 	}
 	return specs, nil
-}
-
-func tagList(tags map[string]string) (list []types.Tag) {
-	for _, key := range slices.Sorted(maps.Keys(tags)) {
-		list = append(list, types.Tag{Key: &key, Value: new(tags[key])})
-	}
-	return list
 }
 
 func (s settings) userData(ctx context.Context) (*string, error) {

@@ -24,7 +24,7 @@ func noDevice(option *string) *string {
 	return new("")
 }
 
-func settleVolumes(devices []device) error {
+func reconcileVolumes(devices []device) error {
 	seen := map[string]bool{}
 	for i := range devices {
 		name := aws.ToString(devices[i].DeviceName)
@@ -35,14 +35,14 @@ func settleVolumes(devices []device) error {
 			return fmt.Errorf("block_device_mappings: %s is given twice", name)
 		}
 		seen[name] = true
-		if err := settleVolume(&devices[i]); err != nil {
+		if err := reconcileVolume(&devices[i]); err != nil {
 			return fmt.Errorf("block_device_mappings, %s: %w", name, err)
 		}
 	}
 	return nil
 }
 
-func settleVolume(d *device) error {
+func reconcileVolume(d *device) error {
 	ebs := d.Ebs
 	if ebs == nil {
 		return nil

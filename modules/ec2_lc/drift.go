@@ -8,6 +8,8 @@ import (
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	astypes "github.com/aws/aws-sdk-go-v2/service/autoscaling/types"
+
+	"github.com/ansiblego/ansible-go-aws/internal/sets"
 )
 
 // drift names the options in which the stored configuration differs. An omitted
@@ -26,7 +28,7 @@ func (p params) drift(have, want astypes.LaunchConfiguration) []string {
 	}
 	compareText := func(option string, have, want *string) { compare(option, want != nil, text(have) == text(want)) }
 	compareSet := func(option string, have, want []string) {
-		compare(option, len(want) > 0, slices.Equal(slices.Sorted(slices.Values(have)), slices.Sorted(slices.Values(want))))
+		compare(option, len(want) > 0, sets.Equal(have, want))
 	}
 	compareText("image_id", have.ImageId, want.ImageId)
 	compareText("instance_type", have.InstanceType, want.InstanceType)
@@ -50,7 +52,14 @@ func (p params) drift(have, want astypes.LaunchConfiguration) []string {
 
 // fits reports whether a value is as wanted, where nil wants nothing and AWS may leave a zero out.
 func fits[T comparable](have, want *T) bool {
-	return want == nil || *cmp.Or(have, new(T)) == *want
+	if want == nil {
+		return true
+	}
+	var stored T
+	if have != nil {
+		stored = *have
+	}
+	return stored == *want
 }
 
 func profileName(nameOrARN *string) string {
@@ -71,22 +80,45 @@ func sameMetadata(have, want *astypes.InstanceMetadataOptions) bool {
 	if want == nil {
 		return true
 	}
-	have = cmp.Or(have, &astypes.InstanceMetadataOptions{})
-	return (want.HttpTokens == "" || want.HttpTokens == cmp.Or(have.HttpTokens, astypes.InstanceMetadataHttpTokensStateOptional)) &&
-		(want.HttpEndpoint == "" || want.HttpEndpoint == cmp.Or(have.HttpEndpoint, astypes.InstanceMetadataEndpointStateEnabled)) &&
-		fits(cmp.Or(have.HttpPutResponseHopLimit, new(int32(1))), want.HttpPutResponseHopLimit)
+	if have == nil {
+		have = &astypes.InstanceMetadataOptions{}
+	}
+	// What is not stored has AWS's default.
+	tokens := cmp.Or(have.HttpTokens, astypes.InstanceMetadataHttpTokensStateOptional)
+	endpoint := cmp.Or(have.HttpEndpoint, astypes.InstanceMetadataEndpointStateEnabled)
+	hopLimit := cmp.Or(have.HttpPutResponseHopLimit, new(int32(1)))
+	return (want.HttpTokens == "" || want.HttpTokens == tokens) &&
+		(want.HttpEndpoint == "" || want.HttpEndpoint == endpoint) &&
+		fits(hopLimit, want.HttpPutResponseHopLimit)
 }
 
 func sameVolumes(have, want []astypes.BlockDeviceMapping) bool {
-	return len(have) == len(want) && !slices.ContainsFunc(want, func(w astypes.BlockDeviceMapping) bool {
-		i := slices.IndexFunc(have, sameDevice(w))
-		return i < 0 || !fits(have[i].VirtualName, w.VirtualName) || !fits(have[i].NoDevice, w.NoDevice) || !sameEBS(have[i].Ebs, w.Ebs)
-	})
+	if len(have) != len(want) {
+		return false
+	}
+	for _, wanted := range want {
+		i := slices.IndexFunc(have, sameDevice(wanted))
+		if i < 0 {
+			return false
+		}
+		stored := have[i]
+		if !fits(stored.VirtualName, wanted.VirtualName) || !fits(stored.NoDevice, wanted.NoDevice) || !sameEBS(stored.Ebs, wanted.Ebs) {
+			return false
+		}
+	}
+	return true
 }
 
 func sameEBS(have, want *astypes.Ebs) bool {
-	return want == nil || have != nil &&
-		fits(have.SnapshotId, want.SnapshotId) && fits(have.VolumeSize, want.VolumeSize) && fits(have.VolumeType, want.VolumeType) &&
-		fits(have.Iops, want.Iops) && fits(have.Throughput, want.Throughput) && fits(have.Encrypted, want.Encrypted) &&
+	if want == nil {
+		return true
+	}
+	return have != nil &&
+		fits(have.SnapshotId, want.SnapshotId) &&
+		fits(have.VolumeSize, want.VolumeSize) &&
+		fits(have.VolumeType, want.VolumeType) &&
+		fits(have.Iops, want.Iops) &&
+		fits(have.Throughput, want.Throughput) &&
+		fits(have.Encrypted, want.Encrypted) &&
 		fits(cmp.Or(have.DeleteOnTermination, new(true)), want.DeleteOnTermination)
 }

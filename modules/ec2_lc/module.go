@@ -9,11 +9,14 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"sync"
 	"unicode/utf8"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
+	astypes "github.com/aws/aws-sdk-go-v2/service/autoscaling/types"
 
 	"github.com/ansiblego/ansible-go-aws/internal/awsx"
+	"github.com/ansiblego/ansible-go-aws/internal/resource"
 	"github.com/ansiblego/ansible-go-aws/pkg/ansiblemod"
 )
 
@@ -27,7 +30,7 @@ type params struct {
 	awsx.Connection
 	Name  string `arg:"name,required" doc:"Name of the launch configuration, of up to 255 characters."`
 	State string `arg:"state" default:"present" choices:"present,absent" doc:"Whether it should exist. Deleting is refused while a group uses it."`
-	Kind  string `arg:"kind" choices:"auto,launch_configuration,launch_template" doc:"What to create; when omitted, the environment variable ANSIBLEGO_LC_KIND, or else auto. auto makes a launch template only when AWS refuses a launch configuration. launch_template makes one even beside a launch configuration of this name, and groups then use the template."`
+	Kind  string `arg:"kind" choices:"auto,launch_configuration,launch_template" doc:"What to create; when omitted, the environment variable ANSIBLEGO_LC_KIND, or else auto."`
 
 	ImageID             string           `arg:"image_id" doc:"The AMI. Needed to create, unless instance_id is given."`
 	InstanceType        string           `arg:"instance_type" doc:"The instance type. Needed to create, unless instance_id is given."`
@@ -38,7 +41,7 @@ type params struct {
 	UserData            string           `arg:"user_data,hidden" doc:"User data as plain text, of up to 16 KiB. It never appears in the output."`
 	UserDataPath        ansiblemod.Path  `arg:"user_data_path" doc:"A file on the target host that holds the user data. It may be binary, such as gzip."`
 	InstanceProfileName string           `arg:"instance_profile_name" doc:"Name or ARN of the IAM instance profile. One that AWS does not see yet is waited for, up to two minutes."`
-	Volumes             []map[string]any `arg:"volumes" doc:"Block devices. Each has a device_name, and one of volume_size (GiB; 0 drops the item), snapshot, ephemeral or no_device. An EBS volume may also have volume_type (once device_type), iops, throughput, encrypted and delete_on_termination."`
+	Volumes             []map[string]any `arg:"volumes" doc:"Block devices. The notes list the keys of an item."`
 	MetadataOptions     *metadataOptions `arg:"metadata_options" doc:"Settings of the instance metadata service."`
 	SpotPrice           *float64         `arg:"spot_price" doc:"Launch Spot instances, at up to this price an hour."`
 	EbsOptimized        bool             `arg:"ebs_optimized" default:"false" doc:"Whether instances are EBS-optimized."`
@@ -67,6 +70,12 @@ var Module = ansiblemod.Module[params, result]{
 	Description: []string{
 		"A launch configuration cannot be changed. When one of this name exists, the task is unchanged, returns what is stored, and warns with the names of the options that differ.",
 		"When AWS refuses launch configurations for the account or the instance type, an equivalent launch template is created instead. ec2_lc, ec2_lc_facts, ec2_asg and ec2_asg_facts treat it as the launch configuration of this name.",
+	},
+	Notes: []string{
+		"kind=auto makes a launch template only when AWS refuses a launch configuration. " +
+			"kind=launch_template makes one even beside a launch configuration of this name, and groups then use the template.",
+		"Each item of volumes has a device_name, and one of volume_size (GiB; 0 drops the item), snapshot, ephemeral or no_device. " +
+			"An EBS volume may also have volume_type (once device_type), iops, throughput, encrypted and delete_on_termination.",
 	},
 	Examples: `- name: Create a launch configuration that requires IMDSv2
   ec2_lc:
@@ -101,10 +110,14 @@ var Module = ansiblemod.Module[params, result]{
 	Plan:           awsx.Connected(plan),
 }
 
-// task is one run of the module.
-type task struct {
-	params
-	cfg aws.Config
+// keeper is the resource.Resource for one task's launch configuration.
+type keeper struct {
+	options params
+	cfg     aws.Config
+	// request is what the options describe, short of the security groups. It is empty with state=absent.
+	request astypes.LaunchConfiguration
+	// securityGroups looks them up on its first call, and then repeats its answer.
+	securityGroups func() (securityGroups, error)
 }
 
 func plan(ctx context.Context, cfg aws.Config, p params) (*ansiblemod.Plan[result], error) {
@@ -116,11 +129,25 @@ func plan(ctx context.Context, cfg aws.Config, p params) (*ansiblemod.Plan[resul
 	}
 	// Read here, since an env tag would refuse an empty variable.
 	p.Kind = cmp.Or(p.Kind, strings.TrimSpace(os.Getenv("ANSIBLEGO_LC_KIND")), kindAuto)
-	if kinds := []string{kindAuto, kindConfiguration, kindTemplate}; !slices.Contains(kinds, p.Kind) {
+	kinds := []string{kindAuto, kindConfiguration, kindTemplate}
+	if !slices.Contains(kinds, p.Kind) {
 		return nil, fmt.Errorf("ANSIBLEGO_LC_KIND must be one of: %s, got: %s", strings.Join(kinds, ", "), p.Kind)
 	}
-	if p.State == "absent" {
-		return task{p, cfg}.planAbsent(ctx)
+	k := keeper{options: p, cfg: cfg}
+	if !p.absent() {
+		var err error
+		k.request, err = p.request(ctx)
+		if err != nil {
+			return nil, err
+		}
+		k.securityGroups = sync.OnceValues(func() (securityGroups, error) { return findSecurityGroups(ctx, cfg, p) })
 	}
-	return task{p, cfg}.planPresent(ctx)
+	return resource.Plan(ctx, k)
+}
+
+func (p params) absent() bool { return p.State == "absent" }
+
+// complete reports whether the options alone describe a whole launch configuration.
+func (p params) complete() bool {
+	return given(p.ImageID) != nil && given(p.InstanceType) != nil && given(p.InstanceID) == nil
 }

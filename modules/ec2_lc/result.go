@@ -1,9 +1,11 @@
 package ec2lc
 
 import (
+	"context"
 	"slices"
 	"strings"
 
+	"github.com/aws/aws-sdk-go-v2/aws"
 	astypes "github.com/aws/aws-sdk-go-v2/service/autoscaling/types"
 
 	"github.com/ansiblego/ansible-go-aws/internal/launchconfig"
@@ -43,8 +45,31 @@ type ebs struct {
 	VolumeSize *int32  `json:"volume_size" doc:"Size in GiB, or null."`
 }
 
-func view(c *launchconfig.Configuration) *result {
-	s := settings{LaunchConfiguration: c.LaunchConfiguration, InstanceMonitoring: monitored(c.LaunchConfiguration)}
+func (keeper) Result(_ context.Context, _, after *state) (*result, error) {
+	if after == nil {
+		return nil, nil
+	}
+	config := after.config
+	shown := settingsOf(config.LaunchConfiguration)
+	r := &result{
+		Name:           config.LaunchConfigurationName,
+		ARN:            config.LaunchConfigurationARN,
+		CreatedTime:    shown.CreatedTime,
+		ImageID:        config.ImageId,
+		InstanceType:   config.InstanceType,
+		SecurityGroups: config.SecurityGroups,
+		LaunchTemplate: config.LaunchTemplate,
+		Drift:          after.drift,
+		Result:         shown,
+	}
+	if after.kind != kindAuto {
+		r.Kind = &after.kind
+	}
+	return r, nil
+}
+
+func settingsOf(c astypes.LaunchConfiguration) settings {
+	s := settings{LaunchConfiguration: c, InstanceMonitoring: monitored(c)}
 	s.UserData = launchconfig.MaskUserData(s.UserData)
 	if c.CreatedTime != nil {
 		s.CreatedTime = new(strings.Replace(ansiblemod.Timestamp(*c.CreatedTime), "T", " ", 1))
@@ -52,40 +77,44 @@ func view(c *launchconfig.Configuration) *result {
 	for _, mapping := range c.BlockDeviceMappings {
 		d := device{BlockDeviceMapping: mapping, VirtualName: mapping.VirtualName}
 		if e := mapping.Ebs; e != nil {
-			d.Ebs = &ebs{*e, e.SnapshotId, e.VolumeSize}
+			d.Ebs = &ebs{Ebs: *e, SnapshotID: e.SnapshotId, VolumeSize: e.VolumeSize}
 		}
 		s.BlockDeviceMappings = append(s.BlockDeviceMappings, d)
 	}
-	kind := kindConfiguration
-	if c.LaunchTemplate != nil {
-		kind = kindTemplate
-	}
-	return &result{
-		Name: c.LaunchConfigurationName, ARN: c.LaunchConfigurationARN, CreatedTime: s.CreatedTime, ImageID: c.ImageId,
-		InstanceType: c.InstanceType, SecurityGroups: c.SecurityGroups, Kind: &kind, LaunchTemplate: c.LaunchTemplate, Result: s,
-	}
+	return s
 }
 
-// diffSide leaves out what only AWS can assign, and the empty values that it pads a stored configuration with.
-// It shows the kind only for a task that names one, since with auto AWS decides.
-func (p params) diffSide(r *result) any {
-	kind := r.Kind
-	if p.Kind == kindAuto {
-		kind = nil
+// side is one side of the diff.
+type side struct {
+	// Kind shows only for a task that names one, since with auto AWS decides.
+	Kind *string
+	settings
+}
+
+// View leaves out what only AWS can assign, and the empty values that it pads a stored configuration with.
+func (k keeper) View(s *state) any {
+	if s.config == nil {
+		return nil
 	}
-	s := r.Result
-	s.LaunchConfigurationARN, s.CreatedTime = nil, nil
-	for _, text := range []**string{&s.KeyName, &s.KernelId, &s.RamdiskId, &s.UserData, &s.ClassicLinkVPCId} {
-		if *text != nil {
-			*text = given(**text)
-		}
+	view := side{settings: settingsOf(s.config.LaunchConfiguration)}
+	if k.options.Kind != kindAuto {
+		view.Kind = new(s.kind)
 	}
-	s.SecurityGroups, s.ClassicLinkVPCSecurityGroups = append([]string(nil), s.SecurityGroups...), append([]string(nil), s.ClassicLinkVPCSecurityGroups...)
-	s.BlockDeviceMappings = withDefaults(s.BlockDeviceMappings)
-	return struct {
-		Kind *string
-		settings
-	}{kind, s}
+	view.LaunchConfigurationARN = nil
+	view.CreatedTime = nil
+	view.KeyName = given(aws.ToString(view.KeyName))
+	view.KernelId = given(aws.ToString(view.KernelId))
+	view.RamdiskId = given(aws.ToString(view.RamdiskId))
+	view.UserData = given(aws.ToString(view.UserData))
+	view.ClassicLinkVPCId = given(aws.ToString(view.ClassicLinkVPCId))
+	if len(view.SecurityGroups) == 0 {
+		view.SecurityGroups = nil
+	}
+	if len(view.ClassicLinkVPCSecurityGroups) == 0 {
+		view.ClassicLinkVPCSecurityGroups = nil
+	}
+	view.BlockDeviceMappings = withDefaults(view.BlockDeviceMappings)
+	return view
 }
 
 // withDefaults states delete_on_termination, which a task may omit and what is stored may not.

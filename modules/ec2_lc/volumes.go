@@ -31,7 +31,7 @@ func parseVolumes(ctx context.Context, items []map[string]any) ([]astypes.BlockD
 	for i, item := range items {
 		v := volume{unread: maps.Clone(item)}
 		if device, keep := v.device(); keep {
-			v.refuse(slices.ContainsFunc(devices, sameDevice(device)), "an earlier item has the same device_name")
+			v.refuseIf(slices.ContainsFunc(devices, sameDevice(device)), "an earlier item has the same device_name")
 			devices = append(devices, device)
 		}
 		for _, problem := range v.problems {
@@ -76,25 +76,32 @@ func sameDevice(a astypes.BlockDeviceMapping) func(astypes.BlockDeviceMapping) b
 }
 
 func (v *volume) device() (device astypes.BlockDeviceMapping, keep bool) {
-	device = astypes.BlockDeviceMapping{DeviceName: v.text("device_name"), VirtualName: v.text("ephemeral")}
-	volumeType, deviceType, suppressed := v.text("volume_type"), v.text("device_type"), aws.ToBool(v.flag("no_device"))
+	device = astypes.BlockDeviceMapping{DeviceName: v.takeText("device_name"), VirtualName: v.takeText("ephemeral")}
+	volumeType := v.takeText("volume_type")
+	deviceType := v.takeText("device_type")
+	suppressed := aws.ToBool(v.takeFlag("no_device"))
 	ebs := astypes.Ebs{
-		SnapshotId: v.text("snapshot"), VolumeSize: v.number("volume_size"), VolumeType: cmp.Or(volumeType, deviceType),
-		Iops: launchconfig.NonZero(v.number("iops")), Throughput: launchconfig.NonZero(v.number("throughput")),
-		Encrypted: v.flag("encrypted"), DeleteOnTermination: v.flag("delete_on_termination"),
+		SnapshotId:          v.takeText("snapshot"),
+		VolumeSize:          v.takeNumber("volume_size"),
+		VolumeType:          cmp.Or(volumeType, deviceType),
+		Iops:                launchconfig.NonZero(v.takeNumber("iops")),
+		Throughput:          launchconfig.NonZero(v.takeNumber("throughput")),
+		Encrypted:           v.takeFlag("encrypted"),
+		DeleteOnTermination: v.takeFlag("delete_on_termination"),
 	}
 	if len(v.problems) > 0 || ebs.VolumeSize != nil && *ebs.VolumeSize == 0 {
 		return device, false
 	}
-	v.refuse(device.DeviceName == nil, "device_name is required")
-	v.refuse(volumeType != nil && deviceType != nil, "device_type is the old name of volume_type; give only one")
-	v.refuse(ebs.SnapshotId != nil && device.VirtualName != nil, "snapshot and ephemeral exclude each other")
+	v.refuseIf(device.DeviceName == nil, "device_name is required")
+	v.refuseIf(volumeType != nil && deviceType != nil, "device_type is the old name of volume_type; give only one")
+	v.refuseIf(ebs.SnapshotId != nil && device.VirtualName != nil, "snapshot and ephemeral exclude each other")
 	switch kind := aws.ToString(ebs.VolumeType); {
 	case suppressed:
-		device.NoDevice, device.VirtualName = new(true), nil
+		device.NoDevice = new(true)
+		device.VirtualName = nil
 	case device.VirtualName == nil: // AWS takes a device as one thing only, so EBS keys count for no other
-		v.refuse(ebs.VolumeSize == nil && ebs.SnapshotId == nil, "volume_size is required, unless there is a snapshot, ephemeral or no_device")
-		v.refuse(kind == "" && ebs.Throughput != nil, "throughput needs volume_type gp3")
+		v.refuseIf(ebs.VolumeSize == nil && ebs.SnapshotId == nil, "volume_size is required, unless there is a snapshot, ephemeral or no_device")
+		v.refuseIf(kind == "" && ebs.Throughput != nil, "throughput needs volume_type gp3")
 		if launchconfig.HasFixedIOPS(kind) {
 			ebs.Iops = nil // a launch configuration ignores them, but a template would not launch
 		}
@@ -106,34 +113,35 @@ func (v *volume) device() (device astypes.BlockDeviceMapping, keep bool) {
 	return device, true
 }
 
-func (v *volume) refuse(wrong bool, problem string) {
+func (v *volume) refuseIf(wrong bool, problem string) {
 	if wrong {
 		v.problems = append(v.problems, errors.New(problem))
 	}
 }
 
-func (v *volume) text(key string) *string {
+// takeText reads a key, and strikes it from those that are unread.
+func (v *volume) takeText(key string) *string {
 	defer delete(v.unread, key)
 	return given(ansiblemod.Text(v.unread[key]))
 }
 
-func (v *volume) number(key string) *int32 {
-	text := v.text(key)
+func (v *volume) takeNumber(key string) *int32 {
+	text := v.takeText(key)
 	if text == nil {
 		return nil
 	}
 	// Jinja's arithmetic yields 40.0.
 	n, err := strconv.ParseFloat(*text, 64)
-	v.refuse(err != nil || n != math.Trunc(n) || n < 0 || n > math.MaxInt32, fmt.Sprintf("%s must be a whole number, but is %q", key, *text))
+	v.refuseIf(err != nil || n != math.Trunc(n) || n < 0 || n > math.MaxInt32, fmt.Sprintf("%s must be a whole number, but is %q", key, *text))
 	return new(int32(n))
 }
 
-func (v *volume) flag(key string) *bool {
-	text := v.text(key)
+func (v *volume) takeFlag(key string) *bool {
+	text := v.takeText(key)
 	if text == nil {
 		return nil
 	}
 	on, err := ansiblemod.Bool(*text)
-	v.refuse(err != nil, fmt.Sprintf("%s must be true or false, but is %q", key, *text))
+	v.refuseIf(err != nil, fmt.Sprintf("%s must be true or false, but is %q", key, *text))
 	return &on
 }
