@@ -5,6 +5,7 @@ import (
 	"github.com/ansiblego/ansible-go-aws/internal/awstest"
 	"github.com/ansiblego/ansible-go-aws/internal/awstest/asgfake"
 	"github.com/ansiblego/ansible-go-aws/internal/awstest/ec2fake"
+	"github.com/ansiblego/ansible-go-aws/internal/awstest/iamfake"
 )
 
 // New returns an empty account with every service.
@@ -12,5 +13,6 @@ func New() *awstest.Account {
 	a := awstest.New()
 	asgfake.Of(a)
 	ec2fake.Of(a)
+	iamfake.Of(a)
 	return a
 }

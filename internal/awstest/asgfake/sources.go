@@ -2,6 +2,7 @@ package asgfake
 
 import (
 	"cmp"
+	"fmt"
 	"maps"
 	"slices"
 	"strconv"
@@ -142,10 +143,11 @@ func (c *Cloud) CreateLaunchConfiguration(in *as.CreateLaunchConfigurationInput)
 	if _, exists := c.Configurations[*in.LaunchConfigurationName]; exists {
 		return nil, awstest.Refusal("AlreadyExists", "Launch Configuration by this name already exists")
 	}
-	c.Configurations[*in.LaunchConfigurationName] = types.LaunchConfiguration{
-		LaunchConfigurationName: in.LaunchConfigurationName, ImageId: in.ImageId, InstanceType: in.InstanceType, CreatedTime: new(time.Now()),
-		InstanceMonitoring: in.InstanceMonitoring, EbsOptimized: in.EbsOptimized, SecurityGroups: in.SecurityGroups, UserData: in.UserData,
-	}
+	stored := awstest.Copy[types.LaunchConfiguration](in)
+	stored.CreatedTime = new(time.Now())
+	stored.LaunchConfigurationARN = new(fmt.Sprintf("arn:aws:autoscaling:%s:%s:launchConfiguration:%s:launchConfigurationName/%s",
+		awstest.Region, awstest.AccountID, c.NextUUID(), *in.LaunchConfigurationName))
+	c.Configurations[*in.LaunchConfigurationName] = stored
 	return &as.CreateLaunchConfigurationOutput{}, nil
 }
 
