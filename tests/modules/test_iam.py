@@ -1,10 +1,8 @@
-"""iam_role, iam_policy and iam_role_facts, as binaries against moto."""
+"""The IAM modules as binaries against moto. Their rules are tested in Go, against a stricter fake."""
 
 import json
 
 import pytest
-
-from tests.harness.proxy import Drop
 
 
 def trust(service="ec2"):
@@ -19,7 +17,6 @@ def allow(*actions):
 
 ROLE = {"name": "node", "assume_role_policy_document": trust()}
 ABSENT = {"name": "node", "state": "absent"}
-PURGE = ABSENT | {"delete_instance_profile": True}
 POLICY = {"iam_type": "role", "iam_name": "node", "policy_name": "read", "policy_json": allow("s3:GetObject")}
 
 
@@ -114,143 +111,6 @@ def test_the_emulator_resets_an_omitted_duration_as_aws_does(iam):
     assert iam.get_role(RoleName="node")["Role"]["MaxSessionDuration"] == 3600
 
 
-def test_check_mode_creation(modules):
-    role = modules.run("iam_role", ROLE, check=True)["iam_role"]
-    assert (role["made_in_check_mode"], role["role_name"], "arn" in role) == (True, "node", False)
-
-
-def test_another_roles_profile_is_left_alone(iam, modules):
-    iam.create_role(RoleName="other", AssumeRolePolicyDocument=json.dumps(trust()))
-    iam.create_instance_profile(InstanceProfileName="node")
-    iam.add_role_to_instance_profile(InstanceProfileName="node", RoleName="other")
-    failed = modules.fail("iam_role", ROLE)
-    assert ("holds another role, other" in failed["msg"], failed["changed"]) == (True, False)
-    modules.run("iam_role", ROLE | {"create_instance_profile": False})
-    modules.run("iam_role", PURGE)
-    assert holders(iam) == {"node": ["other"]}
-
-
-def test_a_profile_that_the_role_is_not_in_stays(iam, modules):
-    iam.create_instance_profile(InstanceProfileName="node")
-    assert not modules.run("iam_role", PURGE)["changed"]
-    modules.run("iam_role", ROLE | {"create_instance_profile": False})
-    assert modules.run("iam_role", PURGE)["steps"] == ["delete role node"]
-    assert holders(iam) == {"node": []}
-
-
-def deny(proxy, *actions):
-    proxy.hook = lambda call: call.error("AccessDenied", "no", 403) if call.action in actions else None
-
-
-@pytest.mark.parametrize("replaced", [False, True])
-def test_a_rerun_finishes_deleting_the_profile(iam, modules, proxy, replaced):
-    modules.run("iam_role", ROLE)
-    deny(proxy, "DeleteInstanceProfile")
-    modules.fail("iam_role", PURGE)
-    assert holders(iam) == {"node": []}
-    if replaced:
-        iam.delete_instance_profile(InstanceProfileName="node")
-        iam.create_instance_profile(InstanceProfileName="node")
-    deny(proxy)
-    modules.run("iam_role", PURGE)
-    assert (iam.list_roles()["Roles"], holders(iam)) == ([], {"node": []} if replaced else {})
-
-
-def test_a_policy_written_for_python_is_enough(iam, modules, proxy, managed):
-    deny(proxy, "TagRole", "GetInstanceProfile", "GetPolicy", "GetPolicyVersion")
-    modules.run("iam_role", ROLE | {"managed_policies": list(managed.values())})
-    modules.run("iam_role", PURGE)
-    assert (iam.list_roles()["Roles"], holders(iam)) == ([], {})
-
-
-def test_a_policy_that_cannot_be_read_costs_none_that_is_attached(iam, modules, proxy, managed):
-    modules.run("iam_role", ROLE | {"managed_policies": "one"})
-    deny(proxy, "GetPolicy")
-    respelled = managed["one"].replace("/one", "/ONE")
-    assert not modules.run("iam_role", ROLE | {"managed_policies": respelled})["changed"]
-    mistyped = {"managed_policies": managed["two"] + "x", "assume_role_policy_document": trust("ecs")}
-    failed = modules.fail("iam_role", ROLE | mistyped)
-    assert ("iam:GetPolicy" in failed["msg"], failed["changed"], attached(iam)) == (True, False, ["one"])
-
-
-@pytest.mark.parametrize("overtaken", ["CreateRole", "CreateInstanceProfile", "AddRoleToInstanceProfile"])
-def test_two_runs_create_the_same_role(iam, modules, proxy, managed, overtaken):
-    role = ROLE | {"managed_policies": "one"}
-    other = []
-
-    def let_another_run_finish_first(call):
-        if call.action == overtaken and proxy.actions.count(overtaken) == 1:
-            other.append(modules.call("iam_role", role))
-
-    proxy.hook = let_another_run_finish_first
-    assert modules.run("iam_role", role)["arn"] == other[0]["arn"]
-    assert (holders(iam), attached(iam)) == ({"node": ["node"]}, ["one"])
-
-
-def test_bad_input_writes_nothing(modules, proxy, managed):
-    for module, args, message in [
-        ("iam_role", ABSENT | {"name": ""}, "name must be 1 to 64"),
-        ("iam_role", ROLE | {"assume_role_policy_document": None}, "it is empty"),
-        ("iam_role", ROLE | {"assume_role_policy_document": "{\n'a': 1}"}, "not JSON: line 2"),
-        ("iam_role", ROLE | {"path": "k8s"}, "start and end with /"),
-        ("iam_role", ROLE | {"boundary": "one"}, "boundary must be the ARN"),
-        ("iam_role", ROLE | {"description": "Nodes \N{EM DASH} web"}, "Latin-1"),
-        ("iam_role", ROLE | {"tags": {"Team": "a", "team": "b"}}, "for the same name"),
-        ("iam_role", ROLE | {"tags": {str(n): n for n in range(51)}}, "51 tags"),
-        ("iam_role", ROLE | {"managed_policies": ""}, "empty name"),
-        ("iam_role", ROLE | {"managed_policies": ["one", "typo"]}, 'named "typo"'),
-        ("iam_policy", POLICY | {"policy_name": "", "state": "absent"}, "policy_name must be"),
-        ("iam_policy", POLICY | {"policy_json": None}, "missing: policy_json"),
-        ("iam_policy", POLICY | {"policy_document": "/policy.json"}, "mutually exclusive"),
-        ("iam_policy", POLICY | {"policy_json": json.dumps(json.dumps(trust()))}, "not a JSON object"),
-    ]:
-        assert message in modules.fail(module, args)["msg"]
-    assert proxy.writes == []
-
-
-def test_lost_replies(iam, modules, proxy, managed):
-    def lose_each_write_once(call):
-        if call.writes and proxy.actions.count(call.action) == 1:
-            call.forward()
-            raise Drop
-
-    proxy.hook = lose_each_write_once
-    assert modules.run("iam_role", ROLE | {"managed_policies": "one"})["iam_role"]["arn"].endswith(":role/node")
-    assert (holders(iam), attached(iam)) == ({"node": ["node"]}, ["one"])
-    assert modules.run("iam_policy", POLICY)["changed"]
-    assert modules.run("iam_role", ABSENT | {"delete_instance_profile": True})["changed"]
-    assert (iam.list_roles()["Roles"], holders(iam)) == ([], {})
-
-
-def test_lag(iam, modules, proxy):
-    def lag(call):
-        if call.action in ("AddRoleToInstanceProfile", "ListRolePolicies") and proxy.actions.count(call.action) == 1:
-            return call.error("NoSuchEntity", "not yet", 404)
-        return None
-
-    proxy.hook = lag
-    modules.run("iam_role", ROLE)
-    assert modules.run("iam_policy", POLICY)["policy_names"] == ["read"]
-    assert holders(iam) == {"node": ["node"]}
-
-
-def test_denied_is_not_absent(modules, proxy):
-    modules.run("iam_role", ROLE)
-    modules.run("iam_policy", POLICY)
-    for module, args, action in [
-        ("iam_role", ABSENT, "GetRole"),
-        ("iam_role_facts", {"name": "node"}, "GetRole"),
-        ("iam_role_facts", {}, "ListRolePolicies"),
-        ("iam_policy", POLICY | {"state": "absent"}, "ListRolePolicies"),
-        ("iam_policy", POLICY | {"state": "absent"}, "GetRolePolicy"),
-        ("iam_policy", POLICY | {"state": "absent"}, "DeleteRolePolicy"),
-    ]:
-        proxy.hook = lambda call, action=action: (
-            call.error("AccessDenied", "no", 403) if call.action == action else None
-        )
-        assert f"iam:{action}" in modules.fail(module, args)["msg"]
-
-
 @pytest.mark.parametrize("kind", ["user", "group", "role"])
 def test_policy_lifecycle(iam, modules, converge, tmp_path, kind):
     policy = POLICY | {"iam_type": kind}
@@ -273,10 +133,6 @@ def test_policy_lifecycle(iam, modules, converge, tmp_path, kind):
     assert not modules.run("iam_policy", same | {"policy_name": "copy", "skip_duplicates": True})["changed"]
     converge("iam_policy", same | {"policy_name": "copy"})
     assert converge("iam_policy", policy | {"state": "absent"})["policy_names"] == ["copy"]
-
-
-def test_policy_needs_its_identity(modules):
-    assert "role node" in modules.fail("iam_policy", POLICY)["msg"]
 
 
 def test_role_facts(modules, managed):

@@ -154,6 +154,9 @@ func (c *Cloud) CreateLaunchConfiguration(in *as.CreateLaunchConfigurationInput)
 // DeleteLaunchConfiguration leaves the instances that ran from it naming none.
 func (c *Cloud) DeleteLaunchConfiguration(in *as.DeleteLaunchConfigurationInput) (*as.DeleteLaunchConfigurationOutput, error) {
 	name := *in.LaunchConfigurationName
+	if _, exists := c.Configurations[name]; !exists {
+		return nil, invalid("Launch configuration name not found - %s", name)
+	}
 	for _, g := range c.Groups {
 		if aws.ToString(g.LaunchConfigurationName) == name {
 			return nil, awstest.Refusal("ResourceInUse", "Cannot delete launch configuration %s because it is attached to AutoScalingGroup %s", name, *g.AutoScalingGroupName)
