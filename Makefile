@@ -7,12 +7,12 @@ OLD_PYTHON ?= python3.11
 NEW_PYTHON ?= python3.13
 
 export CGO_ENABLED := 0
+# tools/hatch_build.py builds the wheel's executable with the same flags.
 GO_LDFLAGS := -s -w -buildid=
 GO_BUILD = go build -trimpath -buildvcs=false -ldflags '$(GO_LDFLAGS)'
 MODULES := $(patsubst modules/%/module.go,%,$(wildcard modules/*/module.go))
 # The generated main of each standalone binary. The underscore keeps them out of ./...
 MAINS := $(MODULES:%=build/_mains/%/main.go)
-PROGRAMS := $(MODULES:%=./build/_mains/%) ./cmd/ansible-go-aws
 
 GOLANGCI_LINT_VERSION := v2.15.0
 GOLANGCI_LINT := build/tools/golangci-lint-$(GOLANGCI_LINT_VERSION)/golangci-lint
@@ -27,7 +27,7 @@ PYTEST = .venv/bin/pytest --numprocesses auto --maxprocesses 4 --dist worksteal 
 build: binaries ## Build every module and ansible-go-aws into bin/ (one of them: make bin/ec2_asg)
 
 binaries: $(MAINS)
-	$(GO_BUILD) -o bin/ $(PROGRAMS)
+	$(GO_BUILD) -o bin/ $(MODULES:%=./build/_mains/%)
 
 $(MAINS): build/_mains/%/main.go: mk/main.go.in
 	@mkdir -p $(@D)

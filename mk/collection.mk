@@ -8,33 +8,43 @@ DIST ?= dist
 NATIVE = $(shell go env GOHOSTOS)_$(shell go env GOHOSTARCH)
 FOREIGN = $(filter-out $(NATIVE),$(PLATFORMS))
 DIST_PLATFORMS := $(or $(PLATFORMS),linux_amd64 linux_arm64 darwin_amd64 darwin_arm64)
+# Galaxy takes 20 MB, which is two platforms.
+TARBALL_PLATFORMS := $(or $(PLATFORMS),linux_amd64 linux_arm64)
 
-MKCOLLECTION = go run -trimpath ./cmd/mkcollection
-platform_flags = $(foreach platform,$(1),-platform $(platform)=build/platforms/$(platform))
-MKCOLLECTION_HERE = $(MKCOLLECTION) -platform $(NATIVE)=bin $(call platform_flags,$(FOREIGN))
+MKCOLLECTION = go run -trimpath ./tools/mkcollection
+platform_flags = $(foreach platform,$(1),-platform $(platform)=build/platforms/$(platform)/ansible-go-aws)
+MKCOLLECTION_HERE = $(MKCOLLECTION) -platform $(NATIVE)=bin/ansible-go-aws $(call platform_flags,$(FOREIGN))
+HATCHLING := build/tools/hatchling
 
-.PHONY: collection foreign-binaries docs docs-check install dist
+.PHONY: collection executables docs docs-check install dist hatchling
 
 build: collection
 
-collection: binaries foreign-binaries
-	$(MKCOLLECTION_HERE) collection build/collections $(MODULES)
+collection: executables
+	$(MKCOLLECTION_HERE) collection build/collections
 
-foreign-binaries: $(addprefix build/platforms/,$(PLATFORMS))
+executables: bin/ansible-go-aws $(addprefix build/platforms/,$(PLATFORMS))
 
-build/platforms/%: $(MAINS) FORCE
-	GOOS=$(word 1,$(subst _, ,$*)) GOARCH=$(word 2,$(subst _, ,$*)) \
-		$(GO_BUILD) -o $@/ $(PROGRAMS)
+build/platforms/%: FORCE
+	GOOS=$(word 1,$(subst _, ,$*)) GOARCH=$(word 2,$(subst _, ,$*)) $(GO_BUILD) -o $@/ ./cmd/ansible-go-aws
 
-docs: binaries ## Write the module reference in docs/modules
-	$(MKCOLLECTION_HERE) docs docs/modules $(MODULES)
+docs: ## Write the module reference in docs/modules
+	$(MKCOLLECTION) docs docs/modules
 
-docs-check: binaries ## Fail if that reference is stale
-	$(MKCOLLECTION_HERE) docs-check docs/modules $(MODULES)
+docs-check: ## Fail if that reference is stale
+	$(MKCOLLECTION) docs-check docs/modules
 
 # The shell leaves the ~ of PREFIX=~/.local alone in a make argument.
-install: binaries foreign-binaries ## Install under PREFIX (default /usr/local)
-	$(MKCOLLECTION_HERE) install "$(DESTDIR)$(PREFIX:~/%=$(HOME)/%)" $(MODULES)
+install: executables ## Install under PREFIX (default /usr/local)
+	$(MKCOLLECTION_HERE) install "$(DESTDIR)$(PREFIX:~/%=$(HOME)/%)"
 
-dist: binaries $(addprefix build/platforms/,$(DIST_PLATFORMS)) ## Write archives, the collection tarball and checksums to dist/ (PLATFORMS= picks systems)
-	$(MKCOLLECTION) $(call platform_flags,$(DIST_PLATFORMS)) dist "$(DIST)" $(MODULES)
+dist: hatchling $(addprefix build/platforms/,$(DIST_PLATFORMS)) ## Write wheels, archives, the collection tarball and checksums to dist/ (PLATFORMS= picks systems)
+	for platform in $(DIST_PLATFORMS); do \
+		ANSIBLEGO_PLATFORM=$$platform $(HATCHLING)/bin/python -m hatchling build --target wheel --directory "$(DIST)" || exit; \
+	done
+	$(MKCOLLECTION) $(call platform_flags,$(DIST_PLATFORMS)) archives "$(DIST)"
+	$(MKCOLLECTION) $(call platform_flags,$(TARBALL_PLATFORMS)) tarball "$(DIST)"
+	$(MKCOLLECTION) checksums "$(DIST)"
+
+hatchling:
+	@scripts/venv $(HATCHLING) $(PYTHON) requirements/wheel.txt

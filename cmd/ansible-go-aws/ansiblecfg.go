@@ -45,27 +45,40 @@ func cfgCandidates() (paths []string) {
 	return append(paths, filepath.Join(home, ".ansible.cfg"), "/etc/ansible/ansible.cfg")
 }
 
-// parseCfg returns the file's values. One that continues on further, indented lines is joined into one line.
+// parseCfg reads the file as Python's configparser does. gopkg.in/ini.v1 does not: it takes an indented
+// option for the rest of the one above. A value that continues on further lines is joined into one line.
 func parseCfg(text string) ansibleCfg {
 	values := ansibleCfg{}
 	var key cfgKey
 	keyIndent := 0
 	for line := range strings.Lines(text) {
 		indent := len(line) - len(strings.TrimLeft(line, " \t"))
-		line, _, _ = strings.Cut(strings.ReplaceAll(line, "\t;", " ;"), " ;")
-		line = strings.TrimSpace(line)
-		switch at := strings.IndexAny(line, "=:"); {
-		case line == "" || line[0] == '#' || line[0] == ';':
+		line = withoutComment(line)
+		separator := strings.IndexAny(line, "=:")
+		switch {
+		case line == "":
+			continue
 		case key.name != "" && indent > keyIndent:
 			values[key] = strings.TrimSpace(values[key] + " " + line)
 		case line[0] == '[':
 			section, _, _ := strings.Cut(line[1:], "]")
 			key = cfgKey{section: section}
-		case at > 0:
-			key.name = strings.ToLower(strings.TrimSpace(line[:at]))
+		case separator > 0:
+			key.name = strings.ToLower(strings.TrimSpace(line[:separator]))
 			keyIndent = indent
-			values[key] = strings.TrimSpace(line[at+1:])
+			values[key] = strings.TrimSpace(line[separator+1:])
 		}
 	}
 	return values
+}
+
+// withoutComment trims a line. A comment is a line that starts with # or ;, or what follows a ; after a blank.
+func withoutComment(line string) string {
+	line = strings.TrimSpace(line)
+	if strings.HasPrefix(line, "#") || strings.HasPrefix(line, ";") {
+		return ""
+	}
+	line, _, _ = strings.Cut(line, " ;")
+	line, _, _ = strings.Cut(line, "\t;")
+	return strings.TrimSpace(line)
 }

@@ -3,11 +3,11 @@ package main
 import (
 	"os"
 	"path/filepath"
+	"strings"
 
+	"github.com/ansiblego/ansible-go-aws/internal/catalog"
 	"github.com/ansiblego/ansible-go-aws/modules"
 )
-
-const inventoryModule = "ec2_inventory_groups"
 
 // runIfModule runs this executable as one module's standalone binary, and exits, if it was started as one.
 // It comes before any parsing of the command line, so that a task pays for none.
@@ -35,7 +35,8 @@ func moduleCall(argv []string) (name string, args []string) {
 	case len(args) >= 2 && args[0] == "--module":
 		return args[1], args[2:]
 	case len(args) >= 1 && (args[0] == "--list" || args[0] == "--host"):
-		return inventoryModule, args
+		return catalog.InventoryModule, args
 	}
-	return program, args
+	// From a library path, Ansible runs a copy with this prefix.
+	return strings.TrimPrefix(program, "AnsiballZ_"), args
 }

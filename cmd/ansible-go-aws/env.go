@@ -54,7 +54,7 @@ func (s pathSetting) inShell() []string {
 // another: the switch looks up what its variables hide. ansible-doc and the names of our playbooks find
 // the collection through PYTHONPATH, which only adds.
 func (i installation) shellSettings() (string, error) {
-	if err := i.checkPath(); err != nil {
+	if err := i.prepare(); err != nil {
 		return "", err
 	}
 	text := requireSwitch()
@@ -107,7 +107,7 @@ enable_plugins = ansible_go_aws
 
 // cfgSettings returns lines for ansible.cfg, which keep the values that the current file has.
 func (i installation) cfgSettings() (string, error) {
-	if err := i.checkPath(); err != nil {
+	if err := i.prepare(); err != nil {
 		return "", err
 	}
 	cfg, err := readAnsibleCfg()
@@ -122,7 +122,10 @@ func (i installation) cfgSettings() (string, error) {
 	text += collectionsSetting.keys[0] + " = " + strings.Join(collections, ":") + "\n"
 
 	text += cfgInventory
-	own := cmp.Or(usersPlugins(cfg[cfgKey{"inventory", "enable_plugins"}]), cfg[cfgKey{switchPlugin, "enable_plugins"}])
+	own := usersPlugins(cfg[cfgKey{"inventory", "enable_plugins"}])
+	if own == "" { // the file may hold our lines already
+		own = cfg[cfgKey{switchPlugin, "enable_plugins"}]
+	}
 	if own == "" {
 		return text + "# enable_plugins = host_list, script, auto, yaml, ini, toml\n", nil
 	}
@@ -148,7 +151,10 @@ func isSwitch(path string) bool { return strings.HasSuffix(path, switchPath) }
 // pluginPaths. They go last, because ansible-galaxy installs into the first directory.
 func (i installation) withCollections(paths, pluginPaths []string) []string {
 	paths = slices.DeleteFunc(paths, func(path string) bool {
-		return path == string(i) || slices.Contains(pluginPaths, installation(path).switchDir())
+		return path != string(i) && slices.Contains(pluginPaths, installation(path).switchDir())
 	})
+	if slices.Contains(paths, string(i)) {
+		return paths
+	}
 	return append(paths, string(i))
 }

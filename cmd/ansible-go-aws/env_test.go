@@ -98,6 +98,10 @@ func TestCfgSettings(t *testing.T) {
 			files: pairs{"ansible.cfg": "[defaults]\ncollections_paths = ./vendor"},
 			want:  "collections_path = ./vendor:/opt/go aws/collections",
 		},
+		"a collection that galaxy installed stays first": {
+			files: pairs{"ansible.cfg": "[defaults]\ncollections_path = /opt/go aws/collections:/b"},
+			want:  "collections_path = /opt/go aws/collections:/b",
+		},
 		"an installation that has moved is forgotten": {
 			files: pairs{"ansible.cfg": "[defaults]\ncollections_path = ./vendor:/gone\nvars_plugins = /gone/" + switchPath},
 			want:  "collections_path = ./vendor:/opt/go aws/collections",
@@ -132,9 +136,9 @@ func TestAWorldWritableDirectoryIsNotTrusted(t *testing.T) {
 	}
 }
 
-// The test binary has no collection beside it.
+// The test binary has no collection beside it, and here it cannot write one.
 func TestEnvWithoutACollectionStillRequiresTheSwitch(t *testing.T) {
-	inProject(t, nil, nil)
+	inProject(t, map[string]string{".ansible": "not a directory"}, nil)
 	var out strings.Builder
 	err := run([]string{"env"}, &out)
 	if want := "export ANSIBLE_INVENTORY_ENABLED='ansible_go_aws'\nfalse\n"; err == nil || out.String() != want {

@@ -48,7 +48,8 @@ func (i installation) status(dir string, all bool) (string, error) {
 	}
 	found, err := probe(dir)
 	if errors.Is(err, errMissing) {
-		if own := inventorySetting.inShell(); len(own) > 0 && !slices.ContainsFunc(own, isSwitch) {
+		own := inventorySetting.inShell()
+		if len(own) > 0 && !slices.ContainsFunc(own, isSwitch) {
 			return "", errHidden
 		}
 		return switchOn + "\n", err
@@ -57,14 +58,23 @@ func (i installation) status(dir string, all bool) (string, error) {
 		return "", err
 	}
 
+	return i.describe(found, dir, all)
+}
+
+// describe returns the text of `status`, and an error unless every name runs this installation.
+func (i installation) describe(found report, dir string, all bool) (string, error) {
 	var b strings.Builder
-	fmt.Fprintf(&b, "Ansible:        %s\nConfiguration:  %s\nPlaybooks in:   %s\nInstallation:   %s (%s)\n\n",
-		found.Version, cmp.Or(found.Config, "no ansible.cfg"), dir, i.collection(), catalog.Version)
+	fmt.Fprintf(&b, "Ansible:        %s\n", found.Version)
+	fmt.Fprintf(&b, "Configuration:  %s\n", cmp.Or(found.Config, "no ansible.cfg"))
+	fmt.Fprintf(&b, "Playbooks in:   %s\n", dir)
+	fmt.Fprintf(&b, "Installation:   %s (%s)\n\n", i.collection(), catalog.Version)
+
 	var rows, wrongRows, shadows []string
 	for _, module := range catalog.Modules() {
+		ours := filepath.Join(i.realCollection(), "plugins/modules", module.Name+".py")
 		for _, name := range module.TaskNames() {
 			path := found.Modules[name]
-			if path == filepath.Join(i.collection(), "plugins/modules", module.Name) {
+			if path == ours {
 				rows = append(rows, name+"\tGo: "+module.Name)
 				continue
 			}
@@ -107,19 +117,35 @@ func table(rows []string) string {
 
 // switched reports whether it was this installation that switched the run over.
 func (i installation) switched(found report) bool {
-	return strings.HasPrefix(found.Switch, i.collection()+"/")
+	return strings.HasPrefix(found.Switch, i.realCollection()+"/")
+}
+
+// realCollection returns the collection's path as Ansible reports it, with links resolved.
+func (i installation) realCollection() string {
+	resolved, err := filepath.EvalSymlinks(i.collection())
+	if err != nil { // `env` has not written it yet
+		return i.collection()
+	}
+	return resolved
+}
+
+// unsupported reports whether the switch refuses that release of Ansible.
+func unsupported(version string) bool {
+	return strings.HasPrefix(version, "2.10.") || strings.HasPrefix(version, "2.11.") || strings.HasPrefix(version, "2.12.")
 }
 
 func (i installation) advice(found report, shadows []string) string {
 	switch {
-	case slices.ContainsFunc([]string{"2.10.", "2.11.", "2.12."}, func(v string) bool { return strings.HasPrefix(found.Version, v) }):
+	case unsupported(found.Version):
 		return "This Ansible cannot be switched over. Use 2.9, or 2.13 or later."
 	case found.Switch == "":
 		return "Ansible is not switched over. " + switchOn
 	case !i.switched(found):
 		return "Ansible is switched to another installation. " + switchOn
 	}
-	shadows = slices.DeleteFunc(shadows, func(path string) bool { return path == "" || strings.Contains(path, "/ansible_collections/") })
+	shadows = slices.DeleteFunc(shadows, func(path string) bool {
+		return path == "" || strings.Contains(path, "/ansible_collections/")
+	})
 	if len(shadows) == 0 {
 		return "This installation lacks some modules. Build or install it again."
 	}

@@ -1,7 +1,10 @@
 // Package catalog derives, from the list of modules, the names that they answer to.
 package catalog
 
-import "github.com/ansiblego/ansible-go-aws/modules"
+import (
+	"github.com/ansiblego/ansible-go-aws/modules"
+	"github.com/ansiblego/ansible-go-aws/pkg/ansiblemod"
+)
 
 // The collection's identity.
 const (
@@ -11,29 +14,35 @@ const (
 	Version    = "0.1.0"
 	// CollectionPath is where the collection lies in a directory of collections.
 	CollectionPath = "ansible_collections/" + Namespace + "/" + Name
+	// Command is the file name of the executable that holds every module.
+	Command = "ansible-go-aws"
+	// InventoryModule is the module that is also a dynamic inventory.
+	InventoryModule = "ec2_inventory_groups"
 )
 
-// Module is one binary. The collection's Python reads this table as JSON.
+// Module holds the names of one module.
 type Module struct {
-	// Name is the binary's file name.
+	// Name is also the file name of its standalone binary.
 	Name string `json:"name"`
 	// Aliases are the short names that other Ansible releases gave the module.
 	Aliases []string `json:"aliases,omitempty"`
 	// Original marks a module that amazon.aws and community.aws never had, so it takes no name in them.
 	Original bool `json:"original,omitempty"`
-	// Offline marks a module that would refuse connection options, so it stays out of the aws action groups.
-	// It follows from the module's options, and is filled in with its documentation.
-	Offline bool `json:"offline,omitempty"`
 }
 
 // Modules lists every module, sorted by name.
 func Modules() []Module {
 	var rows []Module
 	for _, program := range modules.All {
-		names := program.Names()
-		rows = append(rows, Module{Name: names.Name, Aliases: names.Aliases, Original: names.Replaces == nil})
+		rows = append(rows, Of(program))
 	}
 	return rows
+}
+
+// Of returns the names of a module.
+func Of(program ansiblemod.Program) Module {
+	names := program.Names()
+	return Module{Name: names.Name, Aliases: names.Aliases, Original: names.Replaces == nil}
 }
 
 // ShortNames returns the module's name followed by its aliases.

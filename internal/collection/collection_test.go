@@ -7,7 +7,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/ansiblego/ansible-go-aws/internal/catalog"
 	"github.com/ansiblego/ansible-go-aws/pkg/ansiblemod"
 )
 
@@ -34,32 +33,57 @@ func TestSyncLeavesExactlyTheTree(t *testing.T) {
 	}
 }
 
-func TestAModuleMissingFromTheCatalogIsRefused(t *testing.T) {
-	if _, err := Describe(t.TempDir(), []string{"ec2_new"}); err == nil || !strings.Contains(err.Error(), "internal/catalog") {
-		t.Errorf("got %v", err)
+func TestTheCollectionHoldsOneExecutableForEachPlatformAndNoLink(t *testing.T) {
+	tree, err := New([]Executable{
+		{Platform: "linux_arm64", Data: []byte("inside")},
+		{Platform: "linux_amd64", Data: []byte("outside"), Outside: "/go/bin/ansible-go-aws"},
+	}, nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	var executables []string
+	for name, file := range tree {
+		if file.Executable || file.Link != "" {
+			executables = append(executables, name)
+		}
+	}
+	if want := []string{"bin/linux_arm64/ansible-go-aws"}; !slices.Equal(executables, want) {
+		t.Errorf("executables and links: got %q, want %q", executables, want)
+	}
+	if build := string(tree["bin/linux_amd64/build.json"].Data); !strings.Contains(build, `"path": "/go/bin/ansible-go-aws"`) {
+		t.Errorf("build.json does not say where the executable is:\n%s", build)
 	}
 }
 
-func TestDocumentationSurvivesAwkwardText(t *testing.T) {
-	m := Module{catalog.Module{Name: "demo", Aliases: []string{"demo_info"}}, ansiblemod.Description{
-		Examples:    `- demo: {name: "\d", text: """}` + "\n",
-		Permissions: []string{"ec2:DescribeVpcs"},
-		Options: map[string]ansiblemod.OptionDoc{"outer": {Type: "list", Elements: "dict", Suboptions: map[string]ansiblemod.OptionDoc{
-			"inner": {Type: "str", Description: "Such as a|b, * or `<x>*`.", Default: "a", Choices: []any{"a", 1}},
-		}}},
-	}}
-	page := string(Release{Modules: []Module{m}}.Reference()["demo.md"].Data)
-	for _, want := range []string{
-		"| `outer` | list of dict |",
-		"| `outer.inner` | str | Such as a\\|b, \\* or `<x>*`. One of `a`, `1`. Default: `\"a\"`. |\n",
-		"- `ec2:DescribeVpcs`",
-		"demo or demo_info",
-	} {
-		if !strings.Contains(page, want) {
-			t.Errorf("no %q in:\n%s", want, page)
+// go:embed passes over a name such as __init__.py without a word.
+func TestEverySourceFileIsEmbedded(t *testing.T) {
+	sources := Tree{}
+	for _, dir := range []string{"plugins", "playbooks"} {
+		if err := sources.Copy(os.DirFS("../.."), dir); err != nil {
+			t.Fatal(err)
 		}
 	}
-	if source, want := string(m.ansibleDoc()), `{name: "\\d", text: \"\"\"}`; !strings.Contains(source, want) {
-		t.Errorf("no %s in:\n%s", want, source)
+	tree, err := New(nil, nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for name := range sources {
+		_, embedded := tree[name]
+		isLitter := strings.Contains(name, "__pycache__") || strings.Contains(name, "/.")
+		if embedded == isLitter {
+			t.Errorf("%s: embedded is %v", name, embedded)
+		}
+	}
+}
+
+func TestAnsibleDocSurvivesAwkwardText(t *testing.T) {
+	var m Module
+	m.Doc.Examples = `- demo: {name: "\d", text: """}` + "\n"
+	m.Doc.Options = map[string]ansiblemod.OptionDoc{"size": {Type: "int", Default: 1.0, Choices: []any{1.0, 31536000.0}}}
+	source := string(m.ansibleDoc())
+	for _, want := range []string{`{name: "\\d", text: \"\"\"}`, "default: 1\n", "- 31536000\n"} {
+		if !strings.Contains(source, want) {
+			t.Errorf("no %q in:\n%s", want, source)
+		}
 	}
 }

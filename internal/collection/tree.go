@@ -1,24 +1,21 @@
 package collection
 
 import (
-	"archive/tar"
 	"bytes"
-	"compress/gzip"
 	"crypto/sha256"
 	"encoding/hex"
 	"errors"
-	"io"
 	"io/fs"
 	"maps"
 	"os"
 	"path"
 	"path/filepath"
 	"slices"
-	"strings"
-	"time"
+
+	"github.com/google/renameio/v2"
 )
 
-// File is a regular file, or a relative symbolic link when Link is set.
+// File is a regular file, or a symbolic link when Link is set.
 type File struct {
 	Data       []byte
 	Executable bool
@@ -28,22 +25,25 @@ type File struct {
 // Tree holds files by their slash-separated paths.
 type Tree map[string]File
 
-func (f File) mode() fs.FileMode {
+// Mode returns the file's permissions.
+func (f File) Mode() fs.FileMode {
 	if f.Executable || f.Link != "" { // macOS honours the mode of a link
 		return 0o755
 	}
 	return 0o644
 }
 
-func checksum(data []byte) string {
+// Checksum returns the SHA-256 of data, as sha256sum prints it.
+func Checksum(data []byte) string {
 	sum := sha256.Sum256(data)
 	return hex.EncodeToString(sum[:])
 }
 
-func (t Tree) paths() []string { return slices.Sorted(maps.Keys(t)) }
+// Paths lists the tree's files, sorted.
+func (t Tree) Paths() []string { return slices.Sorted(maps.Keys(t)) }
 
-// directories lists every directory of the tree, parents first.
-func (t Tree) directories() []string {
+// Directories lists every directory of the tree, parents first.
+func (t Tree) Directories() []string {
 	found := map[string]bool{}
 	for name := range t {
 		for dir := path.Dir(name); dir != "."; dir = path.Dir(dir) {
@@ -62,50 +62,34 @@ func (t Tree) Under(dir string) Tree {
 	return moved
 }
 
-// Checksums lists the tree's files in the format of sha256sum.
-func (t Tree) Checksums() []byte {
-	var b bytes.Buffer
-	for _, name := range t.paths() {
-		b.WriteString(checksum(t[name].Data) + "  " + name + "\n")
-	}
-	return b.Bytes()
-}
-
-// addSources adds the files that the patterns match in source, and all files below matching directories.
-func (t Tree) addSources(source fs.FS, patterns ...string) error {
-	add := func(name string, entry fs.DirEntry, err error) error {
-		if err != nil || entry.IsDir() || strings.Contains(name, "__pycache__") {
+// Copy adds the file root of source, or all files below the directory root.
+func (t Tree) Copy(source fs.FS, root string) error {
+	return fs.WalkDir(source, root, func(name string, entry fs.DirEntry, err error) error {
+		if err != nil || entry.IsDir() {
 			return err
 		}
 		data, err := fs.ReadFile(source, name)
 		t[name] = File{Data: data}
 		return err
-	}
-	for _, pattern := range patterns {
-		matches, err := fs.Glob(source, pattern)
-		for _, match := range matches {
-			err = errors.Join(err, fs.WalkDir(source, match, add))
-		}
-		if err != nil {
-			return err
-		}
-	}
-	return nil
+	})
 }
 
 // Differences compares the tree with dir. It returns the files that dir lacks or holds in another form,
 // and those that only dir holds.
 func (t Tree) Differences(dir string) (outdated, extra []string, err error) {
-	for _, name := range t.paths() {
+	for _, name := range t.Paths() {
 		if !t[name].isAt(filepath.Join(dir, name)) {
 			outdated = append(outdated, name)
 		}
 	}
 	err = fs.WalkDir(os.DirFS(dir), ".", func(name string, entry fs.DirEntry, err error) error {
-		if _, wanted := t[name]; err == nil && !wanted && !entry.IsDir() {
+		if err != nil || entry.IsDir() {
+			return err
+		}
+		if _, wanted := t[name]; !wanted {
 			extra = append(extra, name)
 		}
-		return err
+		return nil
 	})
 	if errors.Is(err, fs.ErrNotExist) {
 		err = nil
@@ -114,7 +98,8 @@ func (t Tree) Differences(dir string) (outdated, extra []string, err error) {
 }
 
 func (f File) isAt(target string) bool {
-	if link, _ := os.Readlink(target); link != "" || f.Link != "" {
+	link, _ := os.Readlink(target) // empty for anything but a link
+	if link != "" || f.Link != "" {
 		return link == f.Link
 	}
 	data, err := os.ReadFile(target)
@@ -128,10 +113,12 @@ func (t Tree) Sync(dir string) error {
 	if err != nil {
 		return err
 	}
+	changes := Tree{}
 	for _, name := range outdated {
-		if err := t[name].write(filepath.Join(dir, name)); err != nil {
-			return err
-		}
+		changes[name] = t[name]
+	}
+	if err := changes.Write(dir); err != nil {
+		return err
 	}
 	for _, name := range extra {
 		if err := os.RemoveAll(filepath.Join(dir, name)); err != nil {
@@ -143,8 +130,17 @@ func (t Tree) Sync(dir string) error {
 
 // Write puts the tree's files in dir, beside whatever else is there.
 func (t Tree) Write(dir string) error {
-	for name, file := range t {
-		if err := file.write(filepath.Join(dir, name)); err != nil {
+	var files, links []string
+	for _, name := range t.Paths() {
+		if t[name].Link == "" {
+			files = append(files, name)
+		} else {
+			links = append(links, name)
+		}
+	}
+	// Links come last, so that none points at a file that is not there yet.
+	for _, name := range slices.Concat(files, links) {
+		if err := t[name].write(filepath.Join(dir, name)); err != nil {
 			return err
 		}
 	}
@@ -156,50 +152,16 @@ func (f File) write(target string) error {
 	if err := os.MkdirAll(filepath.Dir(target), 0o755); err != nil {
 		return err
 	}
-	draft := target + ".new"
-	var err error
 	if f.Link != "" {
-		err = errors.Join(os.RemoveAll(draft), os.Symlink(f.Link, draft))
-	} else {
-		err = os.WriteFile(draft, f.Data, f.mode())
+		return renameio.Symlink(f.Link, target)
 	}
+	draft, err := renameio.NewPendingFile(target, renameio.WithTempDir(filepath.Dir(target)), renameio.WithPermissions(f.Mode()))
 	if err != nil {
 		return err
 	}
-	return os.Rename(draft, target)
-}
-
-// Archive returns the tree as a tar.gz that depends on nothing but the tree: not on the time, user or umask.
-func (t Tree) Archive() ([]byte, error) {
-	var out bytes.Buffer
-	compressor := gzip.NewWriter(&out)
-	if err := t.writeTar(compressor); err != nil {
-		return nil, err
+	defer draft.Cleanup() //nolint:errcheck // it matters only after another error
+	if _, err := draft.Write(f.Data); err != nil {
+		return err
 	}
-	err := compressor.Close()
-	return out.Bytes(), err
-}
-
-func (t Tree) writeTar(out io.Writer) error {
-	modified := time.Date(2000, time.January, 1, 0, 0, 0, 0, time.UTC)
-	w := tar.NewWriter(out)
-	for _, dir := range t.directories() {
-		if err := w.WriteHeader(&tar.Header{Typeflag: tar.TypeDir, Name: dir + "/", Mode: 0o755, ModTime: modified}); err != nil {
-			return err
-		}
-	}
-	for _, name := range t.paths() {
-		file := t[name]
-		header := &tar.Header{Typeflag: tar.TypeReg, Name: name, Mode: int64(file.mode()), Size: int64(len(file.Data)), ModTime: modified}
-		if file.Link != "" {
-			header.Typeflag, header.Linkname = tar.TypeSymlink, file.Link
-		}
-		if err := w.WriteHeader(header); err != nil {
-			return err
-		}
-		if _, err := w.Write(file.Data); err != nil {
-			return err
-		}
-	}
-	return w.Close()
+	return draft.CloseAtomicallyReplace()
 }

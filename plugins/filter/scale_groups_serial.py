@@ -7,7 +7,7 @@ import subprocess
 from collections.abc import Callable, Iterator
 
 from ansible.errors import AnsibleFilterError
-from ansible_collections.ansiblego.aws.plugins.plugin_utils import catalog, process
+from ansible_collections.ansiblego.aws.plugins.plugin_utils import executables, process
 from jinja2 import Undefined
 
 DOCUMENTATION = """
@@ -48,7 +48,7 @@ def scale_groups_serial(groups: object, upgrade: object = False) -> int:
     if isinstance(groups, Iterator):  # what selectattr and map give on Ansible 2.9
         groups = list(groups)
     finished = subprocess.run(
-        [catalog.require_binary("scale_groups_serial", catalog.local_platform()), "-"],
+        [executables.require(), "--module", "scale_groups_serial", "-"],
         input=process.encode_arguments({"groups": groups, "upgrade": upgrade}).encode(),
         stdout=subprocess.PIPE,
         check=False,

@@ -6,15 +6,19 @@ results to that method, which differs between Ansible releases.
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from contextlib import suppress
+import fcntl
+import hashlib
+import os
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING, Any
 
+from ansible import constants
 from ansible.errors import AnsibleError
 from ansible.executor import module_common
 from ansible.plugins.action import ActionBase
 
-from . import catalog, inventory, process, stopping
+from . import catalog, executables, inventory, process, stopping
 from .defaults import missed_group_defaults
 from .launcher import NEEDS, SHEBANG, Launcher
 
@@ -49,6 +53,15 @@ def _for_async_wrapper(environment: dict[str, str]) -> dict[str, str]:
     return {name: value for name, value in environment.items() if name == "ANSIBLE_ASYNC_DIR"}
 
 
+@contextmanager
+def _one_fork_at_a_time(host: object) -> Iterator[None]:
+    """Many forks may delegate to one host, and each would send it the executable."""
+    name = hashlib.sha256(str(host).encode()).hexdigest()
+    with open(os.path.join(constants.DEFAULT_LOCAL_TMP, f"sending-{name}"), "w", encoding="utf-8") as lock:
+        fcntl.lockf(lock, fcntl.LOCK_EX)
+        yield
+
+
 class BinaryAction(ActionBase):
     """The collection holds a subclass for each name, which says what module it runs."""
 
@@ -71,7 +84,7 @@ class BinaryAction(ActionBase):
 
         local_binary = ""
         if self._connection.transport == "local":
-            local_binary = catalog.require_binary(self._module.name, catalog.local_platform())
+            local_binary = executables.require()
             if not self._connection.become and not self._task.async_val:
                 self._in_place = local_binary
                 return dict(self._execute_module(module_args=options, task_vars=task_vars))
@@ -107,15 +120,18 @@ class BinaryAction(ActionBase):
         # Once the host has the binary one script does it all. An async job cannot ask for it, so look first.
         result = deliver(lambda _: launcher.locate(), {}) if detached else run_module()
         if NEEDS in result:
-            staged = self._stage(catalog.require_binary(self._module.name, result[NEEDS]))
-            result = deliver(lambda _: launcher.install(staged), {})
+            with _one_fork_at_a_time(self._task.delegate_to or task_vars.get("inventory_hostname")):
+                result = deliver(lambda _: launcher.locate(), {})  # another fork may have sent it meanwhile
+                if NEEDS in result:
+                    staged = self._stage(executables.require(result[NEEDS]))
+                    result = deliver(lambda _: launcher.install(staged), {})
         elif not detached:
             return result
         return result if result.get("failed") else run_module()
 
     def _stage(self, binary: str) -> str:
         directory = self._make_tmp_path()
-        staged = self._connection._shell.join_path(directory, self._module.name)
+        staged = self._connection._shell.join_path(directory, executables.COMMAND)
         self._transfer_file(binary, staged)
         self._fixup_perms2([directory, staged], self._get_remote_user())
         return str(staged)
@@ -149,7 +165,7 @@ class BinaryAction(ActionBase):
             return super()._configure_module(module_name=module_name, module_args=module_args, task_vars=task_vars)
         self._arguments = process.encode_arguments(module_args)
         script = b"" if self._in_place else self._make_script(self._arguments)
-        path = self._in_place or f"{catalog.ROOT}/plugins/modules/{self._module.name}"
+        path = self._in_place or f"{catalog.ROOT}/plugins/modules/{self._module.name}.py"
         if not hasattr(module_common, "_BuiltModule"):  # before ansible-core 2.19
             return "new", SHEBANG, script, path
         built = module_common._BuiltModule(
@@ -159,5 +175,6 @@ class BinaryAction(ActionBase):
 
     def _low_level_execute_command(self, cmd: str, *args: Any, **kwargs: Any) -> Any:
         if self._in_place:
-            return process.run(self._in_place, self._arguments, self._task_environment(), self._loader.get_basedir())
+            environment, cwd = self._task_environment(), self._loader.get_basedir()
+            return process.run(self._in_place, self._module.name, self._arguments, environment, cwd)
         return super()._low_level_execute_command(cmd, *args, **kwargs)

@@ -12,6 +12,8 @@ from ansible.inventory.manager import IGNORED, InventoryManager
 from ansible.plugins.loader import inventory_loader
 from ansible.utils.path import unfrackpath
 
+from . import executables
+
 PROGRAM = "ec2_inventory_groups"
 
 
@@ -86,7 +88,7 @@ def _files(source: str) -> list[str]:
 
 
 def _is_the_program(path: str) -> bool:
-    return os.path.basename(os.path.realpath(path)) == PROGRAM
+    return os.path.basename(os.path.realpath(path)) in (PROGRAM, executables.COMMAND)
 
 
 def _stop_if_a_host_hides_a_group(manager: Any) -> None:

@@ -1,5 +1,5 @@
-# Finds, installs and starts a module's binary on a target host. launcher.py completes the script with
-# $module, $task_id, $remote_tmp, $in_place, the functions checksum_for, arguments and environment, and one call.
+# Finds, installs and starts the executable on a target host. launcher.py completes the script with
+# $module, $task_id, $remote_tmp, $in_place, the functions build_for, arguments and environment, and one call.
 
 fail() {
     printf '{"failed": true, "msg": "%s"}\n' "$1"
@@ -46,11 +46,20 @@ intact() {
     esac
 }
 
+# A checksum takes longer than most modules. So a copy that passed one is dated 2000, and any write moves the date.
+mark_as_checked() {
+    touch -m -t 200001020000 "$1"
+}
+
+unchanged_since_checked() {
+    [ -n "$(find "$1" -type f -size "${size}c" -mtime +7300 2>/dev/null)" ]
+}
+
 choose_binary() {
     detect_platform
-    checksum_for "$platform"
+    build_for "$platform"
     open_store
-    binary=$store/$module-$platform-$checksum
+    binary=$store/ansible-go-aws-$platform-$checksum
 }
 
 # Sets $binary, or ends the script by asking the controller for it.
@@ -58,7 +67,10 @@ locate() {
     binary=$in_place
     [ -x "$binary" ] && return
     choose_binary
-    [ -x "$binary" ] && intact "$binary" && return
+    if [ -x "$binary" ]; then
+        unchanged_since_checked "$binary" && return
+        intact "$binary" && return
+    fi
     printf '{"failed": true, "msg": "%s", "ansible_go_aws_needs": "%s"}\n' \
         "$binary is missing, damaged, or on a file system that forbids running programs" "$platform"
     exit 1
@@ -66,19 +78,19 @@ locate() {
 
 install_from() {
     choose_binary
-    # Several forks may install at once, so each renames a complete copy into place.
-    copy=$store/.$module.$$
-    if ! { cp "$1" "$copy" && chmod 700 "$copy" && intact "$copy" && mv -f "$copy" "$binary"; }; then
+    # Several runs may install at once, so each renames a complete copy into place.
+    copy=$store/.ansible-go-aws.$$
+    if ! { cp "$1" "$copy" && chmod 700 "$copy" && intact "$copy" && mark_as_checked "$copy" && mv -f "$copy" "$binary"; }; then
         rm -f "$copy"
-        fail "could not put a copy of $module with the right SHA-256 in $store. Check that the host has free space and sha256sum or shasum; if it does, install ansible-go-aws again."
+        fail "could not put a copy of ansible-go-aws with the right SHA-256 in $store. Check that the host has free space and sha256sum or shasum; if it does, install ansible-go-aws again."
     fi
-    for other in "$store/$module-$platform-"*; do
+    for other in "$store/"*"-$platform-"*; do
         [ "$other" = "$binary" ] || rm -f "$other"
     done
 }
 
 run() {
-    arguments | { environment && exec "$binary" -; }
+    arguments | { environment && exec "$binary" --module "$module" -; }
 }
 
 # A binary that runs in place needs no store, and opening one would cost each task several processes.
@@ -93,7 +105,7 @@ run_while_wanted() {
     choose_pid_file
     exec 3>&1
     result=$(
-        arguments | { environment && exec "$binary" - --detach 3>&-; } &
+        arguments | { environment && exec "$binary" --module "$module" - --detach 3>&-; } &
         running=$!
         echo "$running" >"$pid_file"
         (

@@ -13,7 +13,7 @@ from shlex import quote
 
 from ansible.errors import AnsibleError
 
-from . import catalog
+from . import catalog, executables
 
 SHEBANG = "#!/bin/sh"
 NEEDS = "ansible_go_aws_needs"
@@ -23,9 +23,10 @@ _SUCCEED = "echo '{}'"
 
 class Launcher:
     def __init__(self, module: str, remote_tmp: str, in_place: str) -> None:
-        """in_place is the binary's path when the target is the controller, and otherwise empty."""
+        """in_place is the executable's path when the target is the controller, and otherwise empty."""
         cases = "".join(
-            f"{quote(platform)}) checksum={digest} ;; " for platform, digest in catalog.checksums(module).items()
+            f"{quote(platform)}) checksum={build.sha256} size={build.size} ;; "
+            for platform, build in executables.BUILDS.items()
         )
         self._head = [
             SHEBANG,
@@ -34,7 +35,7 @@ class Launcher:
             f"task_id={os.urandom(8).hex()}",
             f"remote_tmp={_expandable(remote_tmp)}",
             f"in_place={quote(in_place)}",
-            f"checksum_for() {{ case $1 in {cases}*) checksum=none ;; esac; }}",
+            f"build_for() {{ case $1 in {cases}*) checksum=none size=0 ;; esac; }}",
         ]
 
     def locate(self) -> bytes:

@@ -1,4 +1,4 @@
-"""Runs a binary on the controller, where it lies."""
+"""Runs a module on the controller, where the executable lies."""
 
 from __future__ import annotations
 
@@ -30,14 +30,13 @@ def _plain(value: object) -> object:
     return str(value)  # decrypts a vaulted value
 
 
-def run(binary: str, arguments: str, environment: Mapping[str, str], cwd: str) -> dict[str, Any]:
+def run(executable: str, name: str, arguments: str, environment: Mapping[str, str], cwd: str) -> dict[str, Any]:
     """Run a module to its end, and return what Ansible's connections return: rc, stdout and stderr.
 
     If Ansible is stopped meanwhile, the module is cancelled and awaited.
     """
-    name = os.path.basename(binary)
     child = subprocess.Popen(
-        [binary, "-", "--detach"],
+        [executable, "--module", name, "-", "--detach"],
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
         stderr=subprocess.PIPE,

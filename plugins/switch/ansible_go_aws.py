@@ -70,6 +70,7 @@ def _start() -> None:
         # The collection that holds this file is the one to use, whatever else is installed.
         collections = os.path.abspath(os.path.join(os.path.realpath(__file__), *[os.pardir] * 5))
         importlib.import_module("ansible_collections").__path__.insert(0, collections)
+        importlib.import_module(f"{_UTILS}.executables").stop_if_from_another_build()
         importlib.import_module(f"{_UTILS}.settings").restore()
         importlib.import_module(f"{_UTILS}.inventory").guard()
         if as_vars_plugin:  # Ansible is going through a list that it made before the user's paths were back

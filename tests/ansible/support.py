@@ -1,4 +1,4 @@
-"""An installation whose binaries only report what reached them, and other things that these tests share."""
+"""An installation whose modules only report what reached them, and other things that these tests share."""
 
 import hashlib
 import io
@@ -15,8 +15,9 @@ from tests.harness import BIN, ROOT
 from tests.harness.ansible import Ansible, switched
 from tests.harness.declarations import DECLARED
 
-COLLECTION = "collections/ansible_collections/ansiblego/aws"
-BUILT = ROOT / "build" / COLLECTION
+COLLECTION = "build/collections/ansible_collections/ansiblego/aws"
+BUILT = ROOT / COLLECTION
+CATALOG = json.loads((BUILT / "plugins/plugin_utils/catalog.json").read_text())
 
 MODULES = list(DECLARED)
 NAMES = {
@@ -40,27 +41,31 @@ if [ -n "$SPY_PROGRESS" ]; then
     echo started >"$SPY_PROGRESS"
     for tick in $(seq 600); do sleep 0.1; done
 fi
-printf '{"ran": "%s", "uid": %s, "cwd": "%s", "variable": "%s", "received": %s}\n' \
-    "$0" "$(id -u)" "$PWD" "$SPY_VARIABLE" "$received"
+printf '{"ran": "%s", "module": "%s", "uid": %s, "cwd": "%s", "variable": "%s", "received": %s}\n' \
+    "$0" "$2" "$(id -u)" "$PWD" "$SPY_VARIABLE" "$received"
 """
 
 
-def add_spies(collection, platform, source=SPY):
+def add_spy(collection, platform, source=SPY):
     directory = collection / "bin" / platform
     directory.mkdir(parents=True, exist_ok=True)
-    for name in MODULES:
-        (directory / name).write_text(source)
-        (directory / name).chmod(0o755)
-    digest = hashlib.sha256(source.encode()).hexdigest()
-    (directory / "SHA256SUMS").write_text("".join(f"{digest}  {name}\n" for name in MODULES))
+    (directory / "ansible-go-aws").write_text(source)
+    (directory / "ansible-go-aws").chmod(0o755)
+    build = {
+        "version": CATALOG["version"],
+        "path": f"bin/{platform}/ansible-go-aws",
+        "size": len(source.encode()),
+        "sha256": hashlib.sha256(source.encode()).hexdigest(),
+    }
+    (directory / "build.json").write_text(json.dumps(build))
 
 
 def spy_installation(parent):
-    """Returns the root of a copy of the build with spies for binaries. Its path has a space and a quote."""
+    """Returns the root of a copy of the build with a spy for its modules. Its path has a space and a quote."""
     root = parent / "Jo's tools"
     shutil.copytree(BUILT, root / COLLECTION, symlinks=True, ignore=shutil.ignore_patterns("bin"))
     for platform in os.listdir(BUILT / "bin"):
-        add_spies(root / COLLECTION, platform)
+        add_spy(root / COLLECTION, platform)
     (root / "bin").mkdir()
     shutil.copy(BIN / "ansible-go-aws", root / "bin")
     return root
@@ -81,7 +86,7 @@ def options(result):
 
 
 def binary(result):
-    return os.path.basename(result["ran"])
+    return result["module"]
 
 
 def play(tasks, **keywords):

@@ -18,7 +18,7 @@ from tests.harness import ROOT
 
 THEIR_MODULE = """#!/bin/sh
 # WANT_JSON
-printf '{"ran": "theirs", "received": %s}' "$(sed 's/"_ansible_/"ansible:/g' "$1")"
+printf '{"module": "theirs", "received": %s}' "$(sed 's/"_ansible_/"ansible:/g' "$1")"
 """
 
 
@@ -115,7 +115,7 @@ def test_the_collection_alone_keeps_group_defaults(unswitched, spies):
     ]
     defaults = {"group/aws": GROUP_DEFAULTS["group/aws"], "group/ansiblego.aws.aws": {"profile": "shared"}}
     run = unswitched.play(
-        json.dumps([play(tasks, module_defaults=defaults)]), env={variable: str(spies / "collections")}
+        json.dumps([play(tasks, module_defaults=defaults)]), env={variable: str(spies / "build/collections")}
     )
     assert [(binary(task.result), options(task.result)) for task in run.tasks] == [
         ("ec2_asg", {"region": "eu-west-1", "profile": "mine"}),

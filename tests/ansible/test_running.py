@@ -149,7 +149,7 @@ def test_secrets_reach_no_log_command_line_or_file(ansible, proxy, tmp_path, key
     assert secret not in run.output
     assert len(seen) == 2
     for commands, files in seen:
-        assert "/iam_role_facts -" in commands
+        assert "/ansible-go-aws --module iam_role_facts -" in commands
         assert secret not in commands
         assert files == []
     assert files_holding(secret, tmp_path) == []

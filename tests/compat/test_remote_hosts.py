@@ -12,10 +12,9 @@ import pytest
 
 from tests.ansible.rollout import AT_REST, Rollout
 from tests.ansible.support import (
-    BUILT,
     COLLECTION,
     SPY,
-    add_spies,
+    add_spy,
     command_lines,
     files_holding,
     options,
@@ -27,7 +26,7 @@ from tests.ansible.support import (
     switched_to,
     wait_for,
 )
-from tests.harness import ROOT
+from tests.harness import BIN, ROOT
 from tests.harness.ansible import with_ansible
 from tests.harness.sshd import aws_settings, ssh_host
 
@@ -78,33 +77,39 @@ def spied(spies, settings, tmp_path):
     return switched_to(spies, settings, tmp_path)
 
 
+def uploads(run):
+    return len([line for line in run.output.splitlines() if "> PUT " in line and "/ansible-go-aws TO " in line])
+
+
 def remotely(name="ec2_asg", arguments=None, **keywords):
     return {name: arguments or {}, "delegate_to": "bastion", **keywords}
 
 
 @every_version
 @both_ways
-def test_a_real_binary_is_copied_once_and_shows_no_secret(real, host, env, proxy):
+def test_one_file_is_copied_once_for_all_modules_and_shows_no_secret(real, host, env, proxy):
     secret = env["AWS_SECRET_ACCESS_KEY"]
     seen = []
     proxy.hook = lambda call: seen.append((command_lines(), files_holding(secret, host.tmp)))
     tasks = [
         remotely("iam_role_info", **{"async": 60, "poll": 1}),
-        remotely("iam_role_info"),
+        remotely("iam_role_info", become=True),
         remotely("iam_role_facts", {"access_key": "id", "secret_key": secret}),
+        remotely("scale_groups_serial", {"groups": []}),
     ]
     run = real.play(json.dumps([play(tasks, environment=aws_settings(env))]), "-vvvv")
 
-    assert [task.result["iam_roles"] for task in run.tasks] == [[], [], []]
+    assert [task.result["iam_roles"] for task in run.tasks[:3]] == [[], [], []]
+    assert run.tasks[3].result["serial"] == 1
     (copy,) = host.store.iterdir()
-    assert copy.read_bytes() == (BUILT / "plugins/modules/iam_role_facts").read_bytes()
+    assert copy.read_bytes() == (BIN / "ansible-go-aws").read_bytes()
     assert host.store.stat().st_mode & 0o077 == 0
-    assert len([line for line in run.output.splitlines() if "> PUT " in line and "/iam_role_facts TO " in line]) == 1
+    assert uploads(run) == 1
 
     assert secret not in run.output
     assert len(seen) == 3
     for commands, files in seen:
-        assert f"{copy} -" in commands
+        assert f"{copy} --module iam_role_facts -" in commands
         assert (secret in commands, files) == (False, [])
     assert files_holding(secret, host.tmp) == []
 
@@ -123,17 +128,30 @@ def test_a_later_task_is_one_round_trip(spied):
 def test_a_damaged_or_outdated_copy_is_replaced(spied, spies, host):
     spied.tasks([remotely()])
     (copy,) = host.store.iterdir()
-    copy.write_text("#!/bin/sh\necho '{}'\n")
+    copy.write_text("#!/bin/sh\necho '{}'\n".ljust(len(SPY)))  # the same size
+    assert spied.tasks([remotely()]).tasks[0].result["ran"] == str(copy)
+
+    checked = copy.stat()
+    copy.write_text("")
+    os.utime(copy, (checked.st_atime, checked.st_mtime))  # the same date, as after a crash
     assert spied.tasks([remotely()]).tasks[0].result["ran"] == str(copy)
 
     (platform,) = os.listdir(spies / COLLECTION / "bin")
-    add_spies(spies / COLLECTION, platform, SPY + "# the next release\n")
+    (host.store / f"ec2_asg-{platform}-123").touch()  # as 0.1.0 left it
+    add_spy(spies / COLLECTION, platform, SPY + "# the next release\n")
     spied.tasks([remotely()])
     assert [path.read_text() for path in host.store.iterdir()] == [SPY + "# the next release\n"]
 
 
+def test_a_later_task_computes_no_checksum(spied, host):
+    spied.tasks([remotely()])
+    for name in ("sha256sum", "shasum"):
+        (host.path / name).symlink_to("/bin/false")
+    assert uploads(spied.tasks([remotely()], "-vvv")) == 0
+
+
 def test_a_copy_that_arrives_damaged_is_never_run(spied, spies, host):
-    (source,) = (spies / COLLECTION).glob("bin/*/ec2_asg")
+    (source,) = (spies / COLLECTION).glob("bin/*/ansible-go-aws")
     source.write_text(SPY + "# not what was checksummed\n")
     assert "SHA-256" in spied.tasks([remotely()], fails=True).failure
     assert list(host.store.iterdir()) == []
@@ -150,14 +168,19 @@ def test_another_platform_gets_its_own_binary_or_is_told_what_to_install(spied, 
     shutil.rmtree(spies / COLLECTION / "bin/darwin_arm64", ignore_errors=True)
     assert "make install PLATFORMS=darwin_arm64" in spied.tasks([remotely()], fails=True).failure
 
-    add_spies(spies / COLLECTION, "darwin_arm64", SPY + "# for a Mac\n")
+    add_spy(spies / COLLECTION, "darwin_arm64", SPY + "# for a Mac\n")
     assert Path(spied.tasks([remotely()]).tasks[0].result["ran"]).read_text().endswith("# for a Mac\n")
+
+    build = spies / COLLECTION / "bin/darwin_arm64/build.json"
+    build.write_text(json.dumps(json.loads(build.read_text()) | {"version": "0.0.1"}))
+    assert "make install PLATFORMS=darwin_arm64" in spied.tasks([remotely()], fails=True).failure
 
 
 def test_forks_that_share_a_host_install_one_copy(spied, host):
     plays = [play([remotely()], hosts="all:!bastion")]
     others = ",".join(f"node{number}" for number in range(8))
-    run = spied.play(json.dumps(plays), "-i", "hosts.json", "-i", others, "--forks", "8")
+    run = spied.play(json.dumps(plays), "-i", "hosts.json", "-i", others, "--forks", "8", "-vvv")
+    assert uploads(run) == 1
     assert [task.status for task in run.tasks] == ["ok"] * 8
     assert len(list(host.store.iterdir())) == 1
 

@@ -115,9 +115,6 @@ def test_generated(module, ansible_test, aws, tmp_path, request):
 
 
 def test_sanity(ansible_test):
-    # The sanity tests take every file in plugins/modules for Python source.
-    for module in MODULES:
-        (ansible_test.cwd / "plugins/modules" / module).unlink()
     shutil.rmtree(ansible_test.cwd / "bin")
     version = ansible_test.command("python", "-c", "import sysconfig; print(sysconfig.get_python_version())").output
 

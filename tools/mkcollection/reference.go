@@ -1,4 +1,4 @@
-package collection
+package main
 
 import (
 	"bytes"
@@ -8,68 +8,60 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/ansiblego/ansible-go-aws/internal/catalog"
+	"github.com/ansiblego/ansible-go-aws/internal/collection"
 	"github.com/ansiblego/ansible-go-aws/pkg/ansiblemod"
 )
 
-const generated = "Generated from the module's declaration"
-
-// ansibleDoc returns the Python file from which ansible-doc reads the module's documentation.
-// Ansible runs the binary beside it, whose name is the closer match.
-func (m Module) ansibleDoc() []byte {
-	notes := slices.Concat(m.Doc.Notes, []string{m.namesSentence()})
-	if len(m.Doc.Permissions) > 0 {
-		notes = append(notes, "IAM actions used: "+strings.Join(m.Doc.Permissions, ", ")+".")
+func writeReference(dir string) error {
+	modules, err := collection.Describe()
+	if err != nil {
+		return err
 	}
-	documentation := object{
-		"module": m.Name, "short_description": m.Doc.ShortDescription, "author": authors,
-		"description": append([]string{m.Doc.ShortDescription + "."}, m.Doc.Description...),
-		"options":     m.Doc.Options, "notes": notes,
-	}
-	if len(m.Doc.Description) > 0 {
-		documentation["description"] = m.Doc.Description
-	}
-
-	out := fmt.Appendf(nil, "#!/usr/bin/python\n# %s.\n\nfrom __future__ import annotations\n", generated)
-	add := func(name, text string) {
-		out = fmt.Appendf(out, "\n%s = \"\"\"\n%s\"\"\"\n", name, strings.NewReplacer(`\`, `\\`, `"""`, `\"\"\"`).Replace(text))
-	}
-	add("DOCUMENTATION", string(toYAML(documentation)))
-	add("EXAMPLES", m.Doc.Examples)
-	add("RETURN", string(toYAML(m.Doc.Returns)))
-	return out
+	return reference(modules).Sync(dir)
 }
 
-func (m Module) namesSentence() string {
-	where := catalog.Collection
-	if !m.Original {
-		where += ", amazon.aws or community.aws"
+func checkReference(dir string) error {
+	modules, err := collection.Describe()
+	if err != nil {
+		return err
 	}
-	return fmt.Sprintf("A task may call it %s, by the short name or in %s.", strings.Join(m.ShortNames(), " or "), where)
+	outdated, extra, err := reference(modules).Differences(dir)
+	if err != nil {
+		return err
+	}
+	if stale := slices.Concat(outdated, extra); len(stale) > 0 {
+		return fmt.Errorf("stale in %s: %s. Run `make docs`", dir, strings.Join(stale, ", "))
+	}
+	return nil
 }
 
-// Reference returns the Markdown reference: an index, and a page for each module.
-func (r Release) Reference() Tree {
-	tree := Tree{}
+// reference returns the Markdown reference: an index, and a page for each module.
+func reference(modules []collection.Module) collection.Tree {
+	tree := collection.Tree{}
 	index := page{}
 	index.title("Modules")
 	index.paragraph("Every module supports check mode. Those that write also support diff mode.")
 	index.header("Module", "Other names", "Writes", "Purpose")
-	for _, m := range r.Modules {
-		writes := map[bool]string{true: "yes", false: "no"}[m.Doc.Writes]
+	for _, m := range modules {
+		writes := "no"
+		if m.Doc.Writes {
+			writes = "yes"
+		}
 		index.row(fmt.Sprintf("[%s](%[1]s.md)", m.Name), codes(m.Aliases), writes, escape(m.Doc.ShortDescription))
-		tree[m.Name+".md"] = File{Data: m.markdown()}
+		tree[m.Name+".md"] = collection.File{Data: markdown(m)}
 	}
-	tree["README.md"] = File{Data: index.Bytes()}
+	tree["README.md"] = collection.File{Data: index.Bytes()}
 	return tree
 }
 
-func (m Module) markdown() []byte {
+func markdown(m collection.Module) []byte {
 	var p page
 	p.title(m.Name)
-	for _, text := range slices.Concat([]string{m.Doc.ShortDescription + "."}, m.Doc.Description, []string{m.namesSentence()}) {
+	p.paragraph(escape(m.Doc.ShortDescription + "."))
+	for _, text := range m.Doc.Description {
 		p.paragraph(escape(text))
 	}
+	p.paragraph(escape(m.NamesSentence()))
 	p.paragraph("## Examples")
 	p.paragraph("```yaml\n" + strings.TrimSpace(m.Doc.Examples) + "\n```")
 	p.paragraph("## Options")
@@ -94,7 +86,7 @@ func (m Module) markdown() []byte {
 type page struct{ bytes.Buffer }
 
 func (p *page) title(text string) {
-	fmt.Fprintf(p, "<!-- %s by `make docs`. -->\n# %s\n", generated, text)
+	fmt.Fprintf(p, "<!-- Generated from the module's declaration by `make docs`. -->\n# %s\n", text)
 }
 
 func (p *page) paragraph(text string) { fmt.Fprintf(p, "\n%s\n", text) }
@@ -160,13 +152,14 @@ func codes[T any](values []T) string {
 	return strings.Join(quoted, ", ")
 }
 
-// literal writes a value as JSON on one line. A number that came from JSON is
-// a float64, which this writes as 300 and ansiblemod.Marshal as 300.0.
+// literal writes a default or a choice as JSON on one line.
 func literal(value any) string {
 	var text strings.Builder
 	encoder := json.NewEncoder(&text)
 	encoder.SetEscapeHTML(false)
-	must(encoder.Encode(value))
+	if err := encoder.Encode(value); err != nil {
+		panic(err) // a declaration holds only plain data
+	}
 	return strings.TrimSpace(text.String())
 }
 
