@@ -36,7 +36,7 @@ func NewSearch(ctx context.Context, filters Filters, idOption string, ids []stri
 			matchable = false
 		}
 	}
-	return Search{ids, list, !matchable}, nil
+	return Search{IDs: ids, Filters: list, Nothing: !matchable}, nil
 }
 
 // NewDashedSearch is NewSearch for filters alone, in whose names _ may stand for -.

@@ -12,6 +12,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/aws/aws-sdk-go-v2/aws/arn"
+
 	"github.com/ansiblego/ansible-go-aws/pkg/ansiblemod"
 )
 
@@ -64,6 +66,7 @@ func (d Document) Text() *string { return new(string(d.JSON)) }
 // Equal reports whether two documents mean the same, however they are written.
 func (d Document) Equal(other Document) bool { return d.meaning() == other.meaning() }
 
+// meaning is the canonical text. A document with no Version has IAM's default.
 func (d Document) meaning() string {
 	tree := map[string]any{"Version": "2008-10-17"}
 	maps.Copy(tree, d.tree)
@@ -99,7 +102,8 @@ func canonical(v any, at place) string {
 			items[i] = canonical(item, at)
 		}
 		slices.Sort(items)
-		if items = slices.Compact(items); len(items) == 1 {
+		items = slices.Compact(items)
+		if len(items) == 1 {
 			return items[0]
 		}
 		return "[" + strings.Join(items, ",") + "]"
@@ -114,6 +118,7 @@ func canonical(v any, at place) string {
 	return strconv.Quote(text)
 }
 
+// under returns the place of the value that a key at p has.
 func (p place) under(key string) place {
 	switch {
 	case p == top && key == "Statement":
@@ -127,13 +132,15 @@ func (p place) under(key string) place {
 }
 
 // account shortens arn:aws:iam::N:root to N. IAM stores the one when given the other.
-func account(arn string) string {
-	parts := strings.Split(arn, ":")
-	if len(parts) == 6 && parts[0] == "arn" && parts[2] == "iam" && parts[3] == "" && parts[5] == "root" &&
-		parts[4] != "" && strings.Trim(parts[4], "0123456789") == "" {
-		return parts[4]
+func account(principal string) string {
+	parsed, err := arn.Parse(principal)
+	if err != nil || parsed.Service != "iam" || parsed.Region != "" || parsed.Resource != "root" {
+		return principal
 	}
-	return arn
+	if parsed.AccountID == "" || strings.Trim(parsed.AccountID, "0123456789") != "" {
+		return principal
+	}
+	return parsed.AccountID
 }
 
 // snakeCased converts the keys, as Ansible 2.x did to every part of a result.

@@ -51,6 +51,7 @@ func (r Role) explain(what string, err error) error {
 	return fmt.Errorf("%s role %s: %w", what, r.Name, err)
 }
 
+// Get reads the role itself.
 func (r Role) Get(ctx context.Context) (*types.Role, error) {
 	out, err := r.Client.GetRole(ctx, &iam.GetRoleInput{RoleName: &r.Name})
 	if err != nil {
@@ -62,18 +63,21 @@ func (r Role) Get(ctx context.Context) (*types.Role, error) {
 	return out.Role, nil
 }
 
+// AttachedPolicies lists the role's managed policies.
 func (r Role) AttachedPolicies(ctx context.Context) ([]types.AttachedPolicy, error) {
 	pages := iam.NewListAttachedRolePoliciesPaginator(r.Client, &iam.ListAttachedRolePoliciesInput{RoleName: &r.Name, MaxItems: PageSize()})
 	policies, err := awsx.All(ctx, pages, func(page *iam.ListAttachedRolePoliciesOutput) []types.AttachedPolicy { return page.AttachedPolicies })
 	return policies, r.explain("list the managed policies of", err)
 }
 
+// InlinePolicies lists the names of the role's inline policies.
 func (r Role) InlinePolicies(ctx context.Context) ([]string, error) {
 	pages := iam.NewListRolePoliciesPaginator(r.Client, &iam.ListRolePoliciesInput{RoleName: &r.Name, MaxItems: PageSize()})
 	names, err := awsx.All(ctx, pages, func(page *iam.ListRolePoliciesOutput) []string { return page.PolicyNames })
 	return names, r.explain("list the inline policies of", err)
 }
 
+// Profiles lists the instance profiles that hold the role.
 func (r Role) Profiles(ctx context.Context) ([]types.InstanceProfile, error) {
 	pages := iam.NewListInstanceProfilesForRolePaginator(r.Client, &iam.ListInstanceProfilesForRoleInput{RoleName: &r.Name, MaxItems: PageSize()})
 	profiles, err := awsx.All(ctx, pages, func(page *iam.ListInstanceProfilesForRoleOutput) []types.InstanceProfile {

@@ -23,38 +23,48 @@ func (t *Template) Read(ctx context.Context, cfg aws.Config) (*Configuration, er
 	spec := t.specification()
 	out, err := ec2.NewFromConfig(cfg).DescribeLaunchTemplateVersions(ctx,
 		&ec2.DescribeLaunchTemplateVersionsInput{LaunchTemplateId: spec.LaunchTemplateId, Versions: []string{*spec.Version}})
-	switch {
-	case IsTemplateMissing(err):
+	if IsTemplateMissing(err) {
 		return nil, nil
-	case err == nil && (len(out.LaunchTemplateVersions) == 0 || out.LaunchTemplateVersions[0].LaunchTemplateData == nil):
+	}
+	if err == nil && (len(out.LaunchTemplateVersions) == 0 || out.LaunchTemplateVersions[0].LaunchTemplateData == nil) {
 		err = fmt.Errorf("EC2 did not return version %s", *spec.Version)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("describe the launch template of launch configuration %s: %w", t.Name, err)
 	}
 	c := fromTemplate(out.LaunchTemplateVersions[0].LaunchTemplateData)
-	c.LaunchConfigurationName, c.CreatedTime = &t.Name, t.CreateTime
+	c.LaunchConfigurationName = &t.Name
+	c.CreatedTime = t.CreateTime
 	// EC2 reports no ARN for a template, but its creator is in the same account.
 	if creator, err := arn.Parse(aws.ToString(t.CreatedBy)); err == nil {
-		creator.Service, creator.Region, creator.Resource = "ec2", cfg.Region, "launch-template/"+aws.ToString(t.LaunchTemplateId)
+		creator.Service = "ec2"
+		creator.Region = cfg.Region
+		creator.Resource = "launch-template/" + aws.ToString(t.LaunchTemplateId)
 		c.LaunchConfigurationARN = new(creator.String())
 	}
-	return &Configuration{c, spec}, nil
+	return &Configuration{LaunchConfiguration: c, LaunchTemplate: spec}, nil
 }
 
 // TemplateData returns the template that launches what c launches. ClassicLink has no counterpart.
 func TemplateData(c astypes.LaunchConfiguration) *ec2types.RequestLaunchTemplateData {
 	data := &ec2types.RequestLaunchTemplateData{
-		ImageId: c.ImageId, InstanceType: ec2types.InstanceType(aws.ToString(c.InstanceType)), KeyName: c.KeyName,
-		KernelId: c.KernelId, RamDiskId: c.RamdiskId, EbsOptimized: c.EbsOptimized, UserData: c.UserData,
-		Monitoring: &ec2types.LaunchTemplatesMonitoringRequest{Enabled: c.InstanceMonitoring.Enabled},
+		ImageId:      c.ImageId,
+		InstanceType: ec2types.InstanceType(aws.ToString(c.InstanceType)),
+		KeyName:      c.KeyName,
+		KernelId:     c.KernelId,
+		RamDiskId:    c.RamdiskId,
+		EbsOptimized: c.EbsOptimized,
+		UserData:     c.UserData,
+		Monitoring:   &ec2types.LaunchTemplatesMonitoringRequest{Enabled: c.InstanceMonitoring.Enabled},
 	}
 	if c.AssociatePublicIpAddress == nil {
 		data.SecurityGroupIds = c.SecurityGroups
 	} else { // a template with an interface may have its groups nowhere else
 		data.NetworkInterfaces = []ec2types.LaunchTemplateInstanceNetworkInterfaceSpecificationRequest{{
-			DeviceIndex: new(int32(0)), AssociatePublicIpAddress: c.AssociatePublicIpAddress,
-			Groups: c.SecurityGroups, DeleteOnTermination: new(true),
+			DeviceIndex:              new(int32(0)),
+			AssociatePublicIpAddress: c.AssociatePublicIpAddress,
+			Groups:                   c.SecurityGroups,
+			DeleteOnTermination:      new(true),
 		}}
 	}
 	if profile := c.IamInstanceProfile; profile != nil && arn.IsARN(*profile) {
@@ -92,8 +102,12 @@ func toTemplateDevice(from astypes.BlockDeviceMapping) ec2types.LaunchTemplateBl
 	if ebs := from.Ebs; ebs != nil {
 		to.Ebs = &ec2types.LaunchTemplateEbsBlockDeviceRequest{
 			DeleteOnTermination: cmp.Or(ebs.DeleteOnTermination, new(true)), // a launch configuration's default
-			Encrypted:           ebs.Encrypted, Iops: ebs.Iops, SnapshotId: ebs.SnapshotId, Throughput: ebs.Throughput,
-			VolumeSize: ebs.VolumeSize, VolumeType: ec2types.VolumeType(aws.ToString(ebs.VolumeType)),
+			Encrypted:           ebs.Encrypted,
+			Iops:                ebs.Iops,
+			SnapshotId:          ebs.SnapshotId,
+			Throughput:          ebs.Throughput,
+			VolumeSize:          ebs.VolumeSize,
+			VolumeType:          ec2types.VolumeType(aws.ToString(ebs.VolumeType)),
 		}
 	}
 	return to
@@ -104,8 +118,12 @@ func toTemplateDevice(from astypes.BlockDeviceMapping) ec2types.LaunchTemplateBl
 func fromTemplate(data *ec2types.ResponseLaunchTemplateData) astypes.LaunchConfiguration {
 	empty := new("")
 	c := astypes.LaunchConfiguration{
-		ImageId: cmp.Or(data.ImageId, empty), InstanceType: new(string(data.InstanceType)), KeyName: cmp.Or(data.KeyName, empty),
-		KernelId: cmp.Or(data.KernelId, empty), RamdiskId: cmp.Or(data.RamDiskId, empty), UserData: cmp.Or(data.UserData, empty),
+		ImageId:                      cmp.Or(data.ImageId, empty),
+		InstanceType:                 new(string(data.InstanceType)),
+		KeyName:                      cmp.Or(data.KeyName, empty),
+		KernelId:                     cmp.Or(data.KernelId, empty),
+		RamdiskId:                    cmp.Or(data.RamDiskId, empty),
+		UserData:                     cmp.Or(data.UserData, empty),
 		EbsOptimized:                 new(aws.ToBool(data.EbsOptimized)),
 		InstanceMonitoring:           &astypes.InstanceMonitoring{Enabled: new(data.Monitoring != nil && aws.ToBool(data.Monitoring.Enabled))},
 		SecurityGroups:               append([]string{}, data.SecurityGroupIds...),
@@ -145,8 +163,12 @@ func fromTemplateDevice(from ec2types.LaunchTemplateBlockDeviceMapping) astypes.
 	}
 	if ebs := from.Ebs; ebs != nil {
 		to.Ebs = &astypes.Ebs{
-			DeleteOnTermination: ebs.DeleteOnTermination, Encrypted: ebs.Encrypted, Iops: ebs.Iops,
-			SnapshotId: ebs.SnapshotId, Throughput: ebs.Throughput, VolumeSize: ebs.VolumeSize,
+			DeleteOnTermination: ebs.DeleteOnTermination,
+			Encrypted:           ebs.Encrypted,
+			Iops:                ebs.Iops,
+			SnapshotId:          ebs.SnapshotId,
+			Throughput:          ebs.Throughput,
+			VolumeSize:          ebs.VolumeSize,
 		}
 		if ebs.VolumeType != "" {
 			to.Ebs.VolumeType = new(string(ebs.VolumeType))

@@ -48,7 +48,9 @@ func Find(ctx context.Context, cfg aws.Config, name string) (Found, error) {
 		if t.Name == name {
 			found.Template = &t
 		}
-		found.Taken = found.Taken || t.Name == ""
+		if t.Name == "" {
+			found.Taken = true
+		}
 	}
 	found.Denied = listing.Denied
 	return found, err
@@ -75,7 +77,8 @@ func List(ctx context.Context, cfg aws.Config, names []string) (Listing, error) 
 			return templatesFor(ctx, cfg, names)
 		})
 		if awsx.IsDenied(err) {
-			l.Denied, err = err, nil
+			l.Denied = err
+			return nil
 		}
 		return err
 	})
@@ -123,7 +126,7 @@ func describeTemplates(ctx context.Context, cfg aws.Config, filter string, value
 		&ec2.DescribeLaunchTemplatesInput{Filters: []ec2types.Filter{{Name: &filter, Values: values}}, MaxResults: new(int32(200))})
 	all, err := awsx.All(ctx, pages, func(page *ec2.DescribeLaunchTemplatesOutput) (templates []Template) {
 		for _, t := range page.LaunchTemplates {
-			templates = append(templates, Template{t, standsFor(t)})
+			templates = append(templates, Template{LaunchTemplate: t, Name: standsFor(t)})
 		}
 		return templates
 	})
@@ -143,7 +146,7 @@ func standsFor(t ec2types.LaunchTemplate) string {
 		return ""
 	}
 	template := aws.ToString(t.LaunchTemplateName)
-	if name, ok := spelled(template); ok {
+	if name, ok := configurationName(template); ok {
 		return name
 	}
 	if name := aws.ToString(t.Tags[i].Value); TemplateName(name) == template {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strconv"
 
@@ -35,11 +36,11 @@ func Resolve(ctx context.Context, cfg aws.Config, name string, current *astypes.
 		currentName = aws.ToString(current.LaunchTemplateName)
 	}
 	found, err := Find(ctx, cfg, name)
-	switch t := found.Template; {
+	switch {
 	case err != nil:
 		return Source{}, err
-	case t != nil:
-		return Source{Template: t.specification()}, nil
+	case found.Template != nil:
+		return Source{Template: found.Template.specification()}, nil
 	case found.Denied != nil && currentName == TemplateName(name):
 		return Source{Template: current}, nil
 	case found.Denied != nil && StandsIn(currentName):
@@ -54,8 +55,9 @@ func Resolve(ctx context.Context, cfg aws.Config, name string, current *astypes.
 
 func (t *Template) specification() *astypes.LaunchTemplateSpecification {
 	return &astypes.LaunchTemplateSpecification{
-		LaunchTemplateId: t.LaunchTemplateId, LaunchTemplateName: t.LaunchTemplateName,
-		Version: new(strconv.FormatInt(aws.ToInt64(t.DefaultVersionNumber), 10)),
+		LaunchTemplateId:   t.LaunchTemplateId,
+		LaunchTemplateName: t.LaunchTemplateName,
+		Version:            new(strconv.FormatInt(aws.ToInt64(t.DefaultVersionNumber), 10)),
 	}
 }
 
@@ -67,48 +69,57 @@ func (t *Template) specification() *astypes.LaunchTemplateSpecification {
 // too long to fit. Only then is the template read, and an instance whose
 // template is gone reports neither, as one whose launch configuration is gone does.
 func Present(ctx context.Context, cfg aws.Config, groups []astypes.AutoScalingGroup) error {
-	type reference struct {
-		template      **astypes.LaunchTemplateSpecification
-		configuration **string
-	}
-	unread := map[string][]reference{}
-	var names []string
-	rewrite := func(r reference) {
-		if *r.template == nil {
-			return
-		}
+	// long holds the references whose template must be read, by its name.
+	long := map[string][]reference{}
+	for _, r := range templateReferences(groups) {
 		template := aws.ToString((*r.template).LaunchTemplateName)
-		if name, ok := spelled(template); ok {
-			*r.template, *r.configuration = nil, &name
+		if name, ok := configurationName(template); ok {
+			r.replaceWith(&name)
 		} else if StandsIn(template) {
-			if !slices.Contains(names, template) {
-				names = append(names, template)
-			}
-			unread[template] = append(unread[template], r)
+			long[template] = append(long[template], r)
 		}
 	}
-	for i := range groups {
-		g := &groups[i]
-		rewrite(reference{&g.LaunchTemplate, &g.LaunchConfigurationName})
-		for j := range g.Instances {
-			rewrite(reference{&g.Instances[j].LaunchTemplate, &g.Instances[j].LaunchConfigurationName})
-		}
-	}
+	names := slices.Sorted(maps.Keys(long))
 	templates, err := awsx.Map(ctx, names, func(ctx context.Context, name string) ([]Template, error) {
 		return describeTemplates(ctx, cfg, "launch-template-name", name)
 	})
 	if err != nil {
 		return err
 	}
-	for i, template := range names {
-		for _, r := range unread[template] {
-			switch found := templates[i]; {
-			case len(found) == 0:
-				*r.template, *r.configuration = nil, nil
-			case found[0].Name != "":
-				*r.template, *r.configuration = nil, &found[0].Name
+	for i, found := range templates {
+		for _, r := range long[names[i]] {
+			if len(found) == 0 {
+				r.replaceWith(nil)
+			} else if found[0].Name != "" {
+				r.replaceWith(&found[0].Name)
 			}
 		}
 	}
 	return nil
+}
+
+// reference points at the two fields in which a group or an instance names what it launches from.
+type reference struct {
+	template      **astypes.LaunchTemplateSpecification
+	configuration **string
+}
+
+// replaceWith names a launch configuration in place of the template.
+func (r reference) replaceWith(configuration *string) {
+	*r.template = nil
+	*r.configuration = configuration
+}
+
+// templateReferences returns those of the groups and their instances that name a template.
+func templateReferences(groups []astypes.AutoScalingGroup) []reference {
+	var all []reference
+	for i := range groups {
+		group := &groups[i]
+		all = append(all, reference{template: &group.LaunchTemplate, configuration: &group.LaunchConfigurationName})
+		for j := range group.Instances {
+			instance := &group.Instances[j]
+			all = append(all, reference{template: &instance.LaunchTemplate, configuration: &instance.LaunchConfigurationName})
+		}
+	}
+	return slices.DeleteFunc(all, func(r reference) bool { return *r.template == nil })
 }

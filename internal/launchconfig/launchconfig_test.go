@@ -53,7 +53,7 @@ func FuzzTemplateName(f *testing.F) {
 		if a != b && strings.EqualFold(template, TemplateName(b)) {
 			t.Errorf("%q and %q collide", a, b)
 		}
-		if back, ok := spelled(template); ok && back != a || !ok && a != "" && len(a) <= 22 {
+		if back, ok := configurationName(template); ok && back != a || !ok && a != "" && len(a) <= 22 {
 			t.Errorf("%q reads back as %q, %v", a, back, ok)
 		}
 	})

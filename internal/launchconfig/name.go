@@ -25,11 +25,12 @@ const (
 // TemplateName returns the name of the template that stands in for a launch
 // configuration: the prefix, as much of the name as fits with each byte that
 // EC2 would refuse written as (XX), and a digest of the whole name.
+// So "web 1" gives ec2_lc.v1.web(20)1. and 24 hexadecimal digits.
 func TemplateName(name string) string {
 	text := prefix
 	for _, b := range []byte(name) {
 		piece := string(rune(b))
-		if !plain(b) {
+		if !isSafeInName(b) {
 			piece = fmt.Sprintf("(%02X)", b)
 		}
 		if len(text)+len(piece)+suffixSize > longestName {
@@ -41,18 +42,24 @@ func TemplateName(name string) string {
 	return fmt.Sprintf("%s.%x", text, digest[:digestBytes])
 }
 
-func plain(b byte) bool {
-	return b >= 'a' && b <= 'z' || b >= 'A' && b <= 'Z' || b >= '0' && b <= '9' || strings.IndexByte("-_./", b) >= 0
+func isSafeInName(b byte) bool {
+	letter := b >= 'a' && b <= 'z' || b >= 'A' && b <= 'Z'
+	digit := b >= '0' && b <= '9'
+	return letter || digit || strings.IndexByte("-_./", b) >= 0
 }
 
 // StandsIn reports whether a template's name has the form that TemplateName gives.
 func StandsIn(template string) bool {
-	end := len(template) - suffixSize
-	return strings.HasPrefix(template, prefix) && end > len(prefix) && template[end] == '.' && strings.Trim(template[end+1:], "0123456789abcdef") == ""
+	dot := len(template) - suffixSize
+	if !strings.HasPrefix(template, prefix) || dot <= len(prefix) {
+		return false
+	}
+	digest := template[dot+1:]
+	return template[dot] == '.' && strings.Trim(digest, "0123456789abcdef") == ""
 }
 
-// spelled reverses TemplateName, unless the name was too long to fit.
-func spelled(template string) (name string, ok bool) {
+// configurationName reverses TemplateName, unless the name was too long to fit.
+func configurationName(template string) (name string, ok bool) {
 	if !StandsIn(template) {
 		return "", false
 	}

@@ -126,7 +126,7 @@ func (d Deletion) Guard(ctx context.Context, cfg aws.Config) ([]ansiblemod.Step,
 			live, leaving, err := d.groups(ctx, cfg)
 			switch {
 			case live != "":
-				return "", inUseError{d.Subject, live}
+				return "", inUseError{subject: d.Subject, groups: live}
 			case leaving != "":
 				return "still being deleted: group " + leaving, nil
 			}

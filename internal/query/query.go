@@ -3,9 +3,9 @@ package query
 
 import (
 	"context"
-	"slices"
 	"strings"
 
+	"github.com/ansiblego/ansible-go-aws/internal/sets"
 	"github.com/ansiblego/ansible-go-aws/pkg/ansiblemod"
 )
 
@@ -25,16 +25,16 @@ func List(ctx context.Context, option string, given []string, limited bool) (ite
 	if given == nil || len(given) == 0 && limited {
 		return nil, true
 	}
-	seen := map[string]bool{"": true}
 	for _, item := range given {
-		if item = strings.TrimSpace(item); !seen[item] {
-			seen[item], items = true, append(items, item)
+		if item := strings.TrimSpace(item); item != "" {
+			items = append(items, item)
 		}
 	}
 	if items == nil {
 		WarnEmpty(ctx, option)
+		return nil, false
 	}
-	return slices.Clip(items), items != nil
+	return sets.Distinct(items), true
 }
 
 // Blank reports, with a warning, whether a text option was given empty.

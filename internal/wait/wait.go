@@ -7,8 +7,8 @@ import (
 	"time"
 )
 
-// One early poll catches a lagging read. After that, a state that takes a
-// minute to arrive is seen under 5% late, at under one poll in 2 seconds.
+// The first poll comes early, to catch a read that only lags. The rest are slower:
+// something that takes a minute is then seen at most 2.5 seconds late.
 const (
 	firstInterval = time.Second
 	interval      = 2500 * time.Millisecond
@@ -68,7 +68,8 @@ func UntilDespite(ctx context.Context, timeout time.Duration, passing func(error
 func While(ctx context.Context, timeout time.Duration, passing func(error) bool, call func(context.Context) error) error {
 	var last error
 	err := Until(ctx, timeout, func(ctx context.Context) (string, error) {
-		if last = call(ctx); last != nil && passing(last) {
+		last = call(ctx)
+		if last != nil && passing(last) {
 			return last.Error(), nil
 		}
 		return "", last

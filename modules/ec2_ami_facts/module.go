@@ -83,7 +83,7 @@ func read(ctx context.Context, p params) (*result, error) {
 	}
 	acceptsAnyone := slices.ContainsFunc(p.Owners, func(owner string) bool { return strings.TrimSpace(owner) == anyone })
 	if !acceptsAnyone {
-		if err := refuseStrangers(ctx, client, *input, unvouched(input, found)); err != nil {
+		if err := refuseStrangers(ctx, client, *input, ofAnyOwner(input, found)); err != nil {
 			return nil, err
 		}
 	}
@@ -95,11 +95,13 @@ func read(ctx context.Context, p params) (*result, error) {
 			lookUps = append(lookUps, func(ctx context.Context) error { return images[i].addPermissions(ctx, client) })
 		}
 	}
-	// EC2's order is not fixed, so the id settles a tie and "the newest" is the same on every run.
+	// EC2's order is not fixed, so the id breaks a tie and "the newest" is the same on every run.
 	slices.SortFunc(images, func(a, b image) int {
-		return cmp.Or(cmp.Compare(aws.ToString(a.CreationDate), aws.ToString(b.CreationDate)), cmp.Compare(aws.ToString(a.ImageId), aws.ToString(b.ImageId)))
+		byDate := cmp.Compare(aws.ToString(a.CreationDate), aws.ToString(b.CreationDate))
+		byID := cmp.Compare(aws.ToString(a.ImageId), aws.ToString(b.ImageId))
+		return cmp.Or(byDate, byID)
 	})
-	return &result{images}, awsx.Together(ctx, lookUps...)
+	return &result{Images: images}, awsx.Together(ctx, lookUps...)
 }
 
 // request returns nil when an empty option means that nothing matches.
@@ -122,7 +124,8 @@ func (p params) request(ctx context.Context) (*ec2.DescribeImagesInput, error) {
 
 func describeImages(ctx context.Context, client *ec2.Client, input *ec2.DescribeImagesInput) ([]types.Image, error) {
 	// No page size: EC2 would then walk all public images, one mostly empty page at a time.
-	found, err := awsx.All(ctx, ec2.NewDescribeImagesPaginator(client, input), func(page *ec2.DescribeImagesOutput) []types.Image { return page.Images })
+	pages := ec2.NewDescribeImagesPaginator(client, input)
+	found, err := awsx.All(ctx, pages, func(page *ec2.DescribeImagesOutput) []types.Image { return page.Images })
 	if err != nil {
 		return nil, fmt.Errorf("list images: %w", err)
 	}

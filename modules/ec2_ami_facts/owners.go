@@ -12,6 +12,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/ec2/types"
 
 	"github.com/ansiblego/ansible-go-aws/internal/ec2x"
+	"github.com/ansiblego/ansible-go-aws/internal/sets"
 )
 
 const (
@@ -27,9 +28,12 @@ func isAccountID(owner string) bool { return strings.Trim(owner, "0123456789") =
 // setOwners limits the request to images of any of the owners.
 func setOwners(input *ec2.DescribeImagesInput, owners []string) {
 	isAlias := func(owner string) bool { return owner != "self" && !isAccountID(owner) }
+	if len(owners) == 0 || slices.Contains(owners, anyone) {
+		return
+	}
+	bothKinds := slices.ContainsFunc(owners, isAccountID) && slices.ContainsFunc(owners, isAlias)
 	switch {
-	case len(owners) == 0 || slices.Contains(owners, anyone):
-	case slices.Contains(owners, "self") || slices.ContainsFunc(owners, isAccountID) && slices.ContainsFunc(owners, isAlias):
+	case slices.Contains(owners, "self") || bothKinds:
 		input.Owners = owners // filters of two kinds would both have to match
 	case isAlias(owners[0]):
 		input.Filters = append(input.Filters, ec2x.Filter("owner-alias", owners...))
@@ -41,17 +45,20 @@ func setOwners(input *ec2.DescribeImagesInput, owners []string) {
 // limitsOwner reports whether the request keeps strangers' images out. Being
 // private or launchable by self does not: anyone can share an image with an account.
 func limitsOwner(input *ec2.DescribeImagesInput) bool {
-	return len(input.Owners)+len(input.ImageIds) > 0 || slices.ContainsFunc(input.Filters, func(f types.Filter) bool {
+	if len(input.Owners) > 0 || len(input.ImageIds) > 0 {
+		return true
+	}
+	return slices.ContainsFunc(input.Filters, func(f types.Filter) bool {
 		hasWildcard := strings.ContainsAny(strings.Join(f.Values, ""), "*?")
 		return slices.Contains([]string{"owner-id", "owner-alias", "image-id"}, *f.Name) && !hasWildcard
 	})
 }
 
-// unvouched returns those of the images found that anyone could have made to match the request.
+// ofAnyOwner returns those of the images found that anyone could have made to match the request.
 //
-// A tag vouches for an image, since an account sees only the tags that it has set itself.
+// A match on a tag is safe, since an account sees only the tags that it has set itself.
 // The exception is a shared tag, which the image's owner sets for everyone to see.
-func unvouched(input *ec2.DescribeImagesInput, found []types.Image) []types.Image {
+func ofAnyOwner(input *ec2.DescribeImagesInput, found []types.Image) []types.Image {
 	if limitsOwner(input) {
 		return nil
 	}
@@ -82,7 +89,8 @@ func refuseStrangers(ctx context.Context, client *ec2.Client, input ec2.Describe
 		return nil
 	}
 	// The same query for self tells the account's id, and needs no other permission or endpoint.
-	input.Owners, input.ExecutableUsers = []string{"self"}, nil
+	input.Owners = []string{"self"}
+	input.ExecutableUsers = nil
 	own, err := describeImages(ctx, client, &input)
 	if err != nil {
 		return err
@@ -102,7 +110,7 @@ func strangersError(images []types.Image) error {
 	for _, image := range images {
 		owners = append(owners, aws.ToString(image.OwnerId))
 	}
-	owners = slices.Compact(slices.Sorted(slices.Values(owners)))
+	owners = sets.Sorted(owners)
 	if len(owners) > mostNamed {
 		owners = append(owners[:mostNamed], fmt.Sprintf("and %d more", len(owners)-mostNamed))
 	}

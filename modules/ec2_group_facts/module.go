@@ -62,7 +62,7 @@ func read(ctx context.Context, p params) (*result, error) {
 	}
 	groups := make([]group, len(found))
 	for i, g := range found {
-		groups[i] = group{g, ec2x.Tags(g.Tags)}
+		groups[i] = group{SecurityGroup: g, Tags: ec2x.Tags(g.Tags)}
 	}
-	return &result{groups}, nil
+	return &result{SecurityGroups: groups}, nil
 }

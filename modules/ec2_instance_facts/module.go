@@ -81,19 +81,28 @@ func read(ctx context.Context, p params) (*result, error) {
 	}
 	instances := make([]instance, 0, len(found))
 	for _, i := range found {
-		// Without a minimum, a clock that runs behind AWS's must not hide a new instance.
-		if p.MinimumUptime == 0 || i.LaunchTime != nil && time.Since(*i.LaunchTime).Minutes() >= float64(p.MinimumUptime) {
+		if upFor(i, p.MinimumUptime) {
 			instances = append(instances, instance{Instance: i, Tags: ec2x.Tags(i.Tags)})
 		}
 	}
-	return &result{instances}, addAttributes(ctx, client, instances, p.Attributes)
+	return &result{Instances: instances}, addAttributes(ctx, client, instances, p.Attributes)
 }
 
+func upFor(i *types.Instance, minutes int) bool {
+	if minutes == 0 {
+		return true // even if our clock runs behind AWS's, and the launch seems to lie ahead
+	}
+	return i.LaunchTime != nil && time.Since(*i.LaunchTime).Minutes() >= float64(minutes)
+}
+
+// addAttributes makes one call for each instance and name.
 func addAttributes(ctx context.Context, client *ec2.Client, instances []instance, names []string) error {
 	var lock sync.Mutex
 	return ansiblemod.ForEach(ctx, len(instances)*len(names), awsx.Concurrency, func(ctx context.Context, n int) error {
-		i, name := &instances[n/len(names)], names[n%len(names)]
-		out, err := client.DescribeInstanceAttribute(ctx, &ec2.DescribeInstanceAttributeInput{InstanceId: i.InstanceId, Attribute: types.InstanceAttributeName(name)})
+		i := &instances[n/len(names)]
+		name := names[n%len(names)]
+		input := &ec2.DescribeInstanceAttributeInput{InstanceId: i.InstanceId, Attribute: types.InstanceAttributeName(name)}
+		out, err := client.DescribeInstanceAttribute(ctx, input)
 		if err != nil {
 			return fmt.Errorf("read %s of instance %s: %w", name, aws.ToString(i.InstanceId), err)
 		}

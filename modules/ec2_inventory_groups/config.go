@@ -18,17 +18,21 @@ func readConfig(path string) (string, error) {
 	}
 	defer file.Close()
 	options := map[string]any{}
-	for decoder := yaml.NewDecoder(io.LimitReader(file, ansiblemod.MaxArgsSize)); ; {
+	decoder := yaml.NewDecoder(io.LimitReader(file, ansiblemod.MaxArgsSize))
+	for {
 		var document yaml.Node
-		if err := decoder.Decode(&document); errors.Is(err, io.EOF) {
+		err := decoder.Decode(&document)
+		if errors.Is(err, io.EOF) {
 			return string(ansiblemod.Marshal(options)), nil
-		} else if err != nil {
+		}
+		if err != nil {
 			return "", err
 		}
-		switch top := document.Content[0]; {
-		case top.Tag == "!!null":
+		top := document.Content[0]
+		if top.Tag == "!!null" { // an empty document, as after a closing ---
 			continue
-		case top.Kind != yaml.MappingNode || len(options) > 0:
+		}
+		if top.Kind != yaml.MappingNode || len(options) > 0 {
 			return "", errors.New("it must hold one dictionary of options, such as filters and groups")
 		}
 		keepText(&document)
@@ -42,7 +46,8 @@ func readConfig(path string) (string, error) {
 func keepText(node *yaml.Node) {
 	for i, child := range node.Content {
 		isKey := node.Kind == yaml.MappingNode && i%2 == 0 && child.Tag != "!!merge"
-		if child.Kind == yaml.ScalarNode && (isKey || child.Tag == "!!int" || child.Tag == "!!float" || child.Tag == "!!timestamp") {
+		isNumberOrDate := child.Tag == "!!int" || child.Tag == "!!float" || child.Tag == "!!timestamp"
+		if child.Kind == yaml.ScalarNode && (isKey || isNumberOrDate) {
 			child.Tag = "!!str"
 		}
 		keepText(child)

@@ -48,7 +48,8 @@ func fetch(ctx context.Context, connection awsx.Connection, filters ec2x.Filters
 	if err != nil {
 		return nil, err
 	}
-	if !slices.ContainsFunc(search.Filters, func(f types.Filter) bool { return strings.HasPrefix(*f.Name, "instance-state-") }) {
+	namesState := func(f types.Filter) bool { return strings.HasPrefix(*f.Name, "instance-state-") }
+	if !slices.ContainsFunc(search.Filters, namesState) {
 		search.Filters = append(search.Filters, ec2x.Filter("instance-state-name", "running"))
 	}
 	client, err := ec2x.Connect(ctx, connection)
@@ -56,13 +57,23 @@ func fetch(ctx context.Context, connection awsx.Connection, filters ec2x.Filters
 		return nil, err
 	}
 	instances, err := ec2x.Instances(ctx, client, search)
+	if err != nil {
+		return nil, err
+	}
 	hosts := make([]host, len(instances))
 	for n, i := range instances {
 		v := variables{
-			InstanceID: aws.ToString(i.InstanceId), InstanceType: string(i.InstanceType), ImageID: aws.ToString(i.ImageId),
-			VPCID: aws.ToString(i.VpcId), SubnetID: aws.ToString(i.SubnetId), Tags: ec2x.Tags(i.Tags),
-			PublicDNSName: aws.ToString(i.PublicDnsName), PublicIPAddress: aws.ToString(i.PublicIpAddress),
-			PrivateDNSName: aws.ToString(i.PrivateDnsName), PrivateIPAddress: aws.ToString(i.PrivateIpAddress), IPv6Address: aws.ToString(i.Ipv6Address),
+			InstanceID:       aws.ToString(i.InstanceId),
+			InstanceType:     string(i.InstanceType),
+			ImageID:          aws.ToString(i.ImageId),
+			VPCID:            aws.ToString(i.VpcId),
+			SubnetID:         aws.ToString(i.SubnetId),
+			Tags:             ec2x.Tags(i.Tags),
+			PublicDNSName:    aws.ToString(i.PublicDnsName),
+			PublicIPAddress:  aws.ToString(i.PublicIpAddress),
+			PrivateDNSName:   aws.ToString(i.PrivateDnsName),
+			PrivateIPAddress: aws.ToString(i.PrivateIpAddress),
+			IPv6Address:      aws.ToString(i.Ipv6Address),
 		}
 		if i.State != nil {
 			v.State = string(i.State.Name)
@@ -73,35 +84,45 @@ func fetch(ctx context.Context, connection awsx.Connection, filters ec2x.Filters
 		v.ScalingGroup = v.Tags[groupTag]
 		hosts[n].variables = v
 	}
-	return hosts, err
+	return hosts, nil
 }
 
-// given reads instances in the shape of ec2_instance_facts or of ec2_remote_facts.
-func given(instances []map[string]any) ([]host, error) {
+// hostsFromFacts reads instances in the shape of ec2_instance_facts or of ec2_remote_facts.
+func hostsFromFacts(instances []map[string]any) ([]host, error) {
 	hosts := make([]host, len(instances))
 	for n, i := range instances {
-		text := func(key string) string { return at(i, key) }
+		text := func(key string) string { return textAt(i, key) }
 		tags, isDict := i["tags"].(map[string]any)
 		v := variables{
-			InstanceID: cmp.Or(text("instance_id"), text("id")), InstanceType: text("instance_type"), ImageID: text("image_id"),
-			State: cmp.Or(at(i["state"], "name"), text("state")), Zone: cmp.Or(at(i["placement"], "availability_zone"), at(i["placement"], "zone")),
-			VPCID: text("vpc_id"), SubnetID: text("subnet_id"), Tags: map[string]string{}, ScalingGroup: at(tags, groupTag),
-			PublicDNSName: text("public_dns_name"), PublicIPAddress: text("public_ip_address"),
-			PrivateDNSName: text("private_dns_name"), PrivateIPAddress: text("private_ip_address"), IPv6Address: text("ipv6_address"),
+			InstanceID:       cmp.Or(text("instance_id"), text("id")),
+			InstanceType:     text("instance_type"),
+			ImageID:          text("image_id"),
+			State:            cmp.Or(textAt(i["state"], "name"), text("state")),
+			Zone:             cmp.Or(textAt(i["placement"], "availability_zone"), textAt(i["placement"], "zone")),
+			VPCID:            text("vpc_id"),
+			SubnetID:         text("subnet_id"),
+			Tags:             map[string]string{},
+			ScalingGroup:     textAt(tags, groupTag),
+			PublicDNSName:    text("public_dns_name"),
+			PublicIPAddress:  text("public_ip_address"),
+			PrivateDNSName:   text("private_dns_name"),
+			PrivateIPAddress: text("private_ip_address"),
+			IPv6Address:      text("ipv6_address"),
 		}
 		if v.InstanceID == "" || !isDict && i["tags"] != nil {
-			return nil, fmt.Errorf("instances[%d] needs an instance_id, and its tags as a dictionary: give the instances list of ec2_instance_facts or ec2_remote_facts", n)
+			return nil, fmt.Errorf("instances[%d] needs an instance_id, and its tags as a dictionary: "+
+				"give the instances list of ec2_instance_facts or ec2_remote_facts", n)
 		}
 		for key := range tags {
-			v.Tags[key] = at(tags, key)
+			v.Tags[key] = textAt(tags, key)
 		}
 		hosts[n].variables = v
 	}
 	return hosts, nil
 }
 
-// at returns the text under a key, or "" when v is no dictionary or lacks it.
-func at(v any, key string) string {
+// textAt returns the text under a key, or "" when v is no dictionary or lacks it.
+func textAt(v any, key string) string {
 	dict, _ := v.(map[string]any)
 	return ansiblemod.Text(dict[key])
 }

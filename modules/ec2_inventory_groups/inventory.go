@@ -31,9 +31,10 @@ func inventory(ctx context.Context, argv []string, config string, warnings io.Wr
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", config, err)
 	}
-	hostvars, ungrouped := map[string]hostVariables{}, []string{}
+	hostvars := map[string]hostVariables{}
+	ungrouped := []string{}
 	for _, h := range found.Hosts {
-		hostvars[h.Name] = h.inert()
+		hostvars[h.Name] = h.literalVariables()
 		if h.Groups == nil {
 			ungrouped = append(ungrouped, h.Name)
 		}
@@ -80,10 +81,14 @@ type hostVariables struct {
 	OtherTags    []map[string]any `json:"ec2_other_tags,omitempty"`
 }
 
-// inert returns the host's variables so that Ansible evaluates none of them.
+// literalVariables returns the host's variables so that Ansible evaluates none of them.
 // It trusts an inventory script's text, yet whoever may tag an instance writes that text.
-func (h host) inert() hostVariables {
-	vars := hostVariables{&h.variables, literal(h.ScalingGroup), make(map[string]any, len(h.Tags)), nil}
+func (h host) literalVariables() hostVariables {
+	vars := hostVariables{
+		variables:    &h.variables,
+		ScalingGroup: literal(h.ScalingGroup),
+		Tags:         make(map[string]any, len(h.Tags)),
+	}
 	for _, key := range slices.Sorted(maps.Keys(h.Tags)) {
 		value := literal(h.Tags[key])
 		// A key cannot be marked, though Ansible 2.9 evaluates it, and one that looks like a mark would replace the dictionary.

@@ -15,9 +15,9 @@ import (
 type params struct {
 	awsx.Connection
 	Instances []map[string]any `arg:"instances" doc:"The instances of ec2_instance_facts or ec2_remote_facts. An empty list gives no hosts."`
-	Filters   ec2x.Filters     `arg:"filters" doc:"Filters of DescribeInstances, to fetch the instances with. Only running ones are fetched unless a filter names a state. An empty dictionary fetches them all."`
+	Filters   ec2x.Filters     `arg:"filters" doc:"Filters of DescribeInstances, to fetch the instances with. An empty dictionary fetches them all."`
 	Groups    []rule           `arg:"groups" doc:"Rules that put hosts in groups. An instance that matches no rule is left out. When omitted, every instance is a host."`
-	Hostnames []string         `arg:"hostnames" default:"public_dns_name,public_ip_address,private_dns_name,private_ip_address,ipv6_address" doc:"Fields to name a host by; the first that has a value counts. Besides those of the default, there are instance_id and tag:NAME. The instance id is the last resort."`
+	Hostnames []string         `arg:"hostnames" default:"public_dns_name,public_ip_address,private_dns_name,private_ip_address,ipv6_address" doc:"Fields to name a host by; the first that has a value counts."`
 	Addresses []string         `arg:"addresses" doc:"Fields to take ansible_host from, in the same way. When omitted, they are the addresses among hostnames, and then all the others."`
 	Reserved  []string         `arg:"reserved_names" doc:"Names that no host may take, such as those of groups from another inventory source. A task adds the groups that the inventory already has."`
 }
@@ -41,7 +41,11 @@ var module = ansiblemod.Module[params, result]{
 		"Names hosts after their instances, and groups them by Auto Scaling group and by tags. Terminated instances are left out.",
 		"The same binary is a dynamic inventory. Put the options in a YAML file, name that file in " + configVariable + ", and give the binary to ansible -i.",
 	},
-	Notes: []string{"Give exactly one of instances and filters."},
+	Notes: []string{
+		"Give exactly one of instances and filters.",
+		"filters fetches only running instances, unless a filter names a state.",
+		"Besides the fields in its default, hostnames takes instance_id and tag:NAME. The instance id is the last resort.",
+	},
 	Examples: `
 - name: Tell the new nodes from the current ones
   ec2_inventory_groups:
@@ -97,7 +101,7 @@ func read(ctx context.Context, p params) (*result, error) {
 	}
 	var hosts []host
 	if p.Instances != nil {
-		hosts, err = given(p.Instances)
+		hosts, err = hostsFromFacts(p.Instances)
 	} else {
 		hosts, err = fetch(ctx, p.Connection, p.Filters)
 	}

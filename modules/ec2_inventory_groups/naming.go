@@ -20,26 +20,36 @@ var addressFields = []string{"public_dns_name", "public_ip_address", "private_dn
 type naming struct{ names, addresses []string }
 
 func newNaming(hostnames, addresses []string) (naming, error) {
-	names, err := fields("hostnames", hostnames)
+	names, badNames := fields("hostnames", hostnames)
 	if addresses == nil {
-		among := slices.DeleteFunc(slices.Clone(names), func(name string) bool { return !slices.Contains(addressFields, name) })
-		return naming{names, append(among, addressFields...)}, err
+		// The addresses among the names come first, and then every address.
+		for _, name := range names {
+			if slices.Contains(addressFields, name) {
+				addresses = append(addresses, name)
+			}
+		}
+		addresses = append(addresses, addressFields...)
+		return naming{names: names, addresses: addresses}, badNames
 	}
-	addresses, other := fields("addresses", addresses)
-	return naming{names, addresses}, errors.Join(err, other)
+	addresses, badAddresses := fields("addresses", addresses)
+	return naming{names: names, addresses: addresses}, errors.Join(badNames, badAddresses)
 }
 
 // fields checks a list of fields. It also takes the names of EC2's filters, as the aws_ec2 inventory does.
-func fields(option string, given []string) (names []string, err error) {
+func fields(option string, given []string) ([]string, error) {
+	var names []string
 	for _, name := range given {
-		if name = strings.TrimSpace(name); !strings.HasPrefix(name, "tag:") || name == "tag:" {
-			name = strings.ReplaceAll(name, "-", "_")
-			if name == "dns_name" || name == "ip_address" {
-				name = "public_" + name
-			}
-			if name != "instance_id" && !slices.Contains(addressFields, name) {
-				return nil, fmt.Errorf("%s: %q is not one of %s, instance_id and tag:NAME", option, name, strings.Join(addressFields, ", "))
-			}
+		name = strings.TrimSpace(name)
+		if strings.HasPrefix(name, "tag:") && name != "tag:" {
+			names = append(names, name)
+			continue
+		}
+		name = strings.ReplaceAll(name, "-", "_")
+		if name == "dns_name" || name == "ip_address" {
+			name = "public_" + name
+		}
+		if name != "instance_id" && !slices.Contains(addressFields, name) {
+			return nil, fmt.Errorf("%s: %q is not one of %s, instance_id and tag:NAME", option, name, strings.Join(addressFields, ", "))
 		}
 		names = append(names, name)
 	}
@@ -88,13 +98,14 @@ func unfitAsName(text string) bool {
 // first returns the first field's value that is neither empty nor unfit, or "".
 func (v *variables) first(ctx context.Context, fields []string, unfit func(string) bool) string {
 	for _, name := range fields {
-		switch value := v.field(name); {
-		case value == "":
-		case unfit(value):
-			ansiblemod.Warnf(ctx, "The %s of %s is skipped, since it is unfit to be a host's name or address.", name, v.InstanceID)
-		default:
+		value := v.field(name)
+		if value == "" {
+			continue
+		}
+		if !unfit(value) {
 			return value
 		}
+		ansiblemod.Warnf(ctx, "The %s of %s is skipped, since it is unfit to be a host's name or address.", name, v.InstanceID)
 	}
 	return ""
 }
@@ -138,7 +149,8 @@ func makeUnique(hosts []host, groups []string) {
 	for clash := true; clash; {
 		clash = false
 		for i := range hosts {
-			if h := &hosts[i]; uses[h.Name] > 1 {
+			h := &hosts[i]
+			if uses[h.Name] > 1 {
 				h.Name += "_" + h.InstanceID
 				uses[h.Name]++
 				clash = true

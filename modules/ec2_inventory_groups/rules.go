@@ -18,6 +18,7 @@ type rule struct {
 	values map[string][]string // Tags as text
 }
 
+// prepare checks the rule, and fills in values.
 func (r *rule) prepare() error {
 	r.Name = strings.TrimSpace(r.Name)
 	// Ansible has its own use for these names, and add_host splits a name at commas.

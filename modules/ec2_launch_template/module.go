@@ -20,7 +20,7 @@ import (
 
 type params struct {
 	awsx.Connection
-	State              string            `arg:"state" default:"present" choices:"present,absent" doc:"Whether it should exist. absent deletes the whole template, unless versions_to_delete is given. Deleting what a group launches from is refused."`
+	State              string            `arg:"state" default:"present" choices:"present,absent" doc:"Whether it should exist. absent deletes the whole template, unless versions_to_delete is given."`
 	TemplateName       string            `arg:"template_name" aliases:"name" doc:"Name of the template. Needed to create one."`
 	TemplateID         string            `arg:"template_id" aliases:"id" doc:"Id of an existing template."`
 	DefaultVersion     *string           `arg:"default_version" doc:"The version to make the default: latest, a number, or empty to leave it alone. The notes say what omitting it does."`
@@ -42,6 +42,7 @@ var Module = ansiblemod.Module[params, result]{
 		"An inherited setting gives way to a given one that excludes it. Settings that could not launch together are refused.",
 	},
 	Notes: []string{
+		"Deleting what a group launches from is refused.",
 		"When default_version is omitted, it is latest for a task that gives settings. " +
 			"Any other task leaves a default that was rolled back, unless it deletes that version.",
 	},

@@ -9,6 +9,9 @@ import (
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/ec2/types"
+
+	"github.com/ansiblego/ansible-go-aws/internal/ec2x"
+	"github.com/ansiblego/ansible-go-aws/internal/sets"
 )
 
 type nic = types.LaunchTemplateInstanceNetworkInterfaceSpecificationRequest
@@ -45,19 +48,18 @@ type securityGroups struct {
 
 func securityGroupsOf(d data) (securityGroups, error) {
 	var groups securityGroups
-	for _, group := range distinct(slices.Concat(d.SecurityGroupIds, d.SecurityGroups)) {
-		// No group's name may start with sg-.
-		if strings.HasPrefix(group, "sg-") || slices.Contains(d.SecurityGroupIds, group) {
+	for _, group := range groupsIn(d.SecurityGroupIds, d.SecurityGroups) {
+		if ec2x.IsSecurityGroupID(group) || slices.Contains(d.SecurityGroupIds, group) {
 			groups.ids = append(groups.ids, group)
 		} else {
 			groups.names = append(groups.names, group)
 		}
 	}
 	if first := primary(d); first != nil {
-		inInterface := distinct(first.Groups)
+		inInterface := groupsIn(first.Groups)
 		if len(groups.ids) == 0 {
 			groups.ids = inInterface
-		} else if len(inInterface) > 0 && !sameItems(groups.ids, inInterface) {
+		} else if len(inInterface) > 0 && !sets.Equal(groups.ids, inInterface) {
 			return groups, errors.New("security_group_ids and the groups of network interface 0 differ, and an instance has one list; give it once")
 		}
 	}
@@ -67,18 +69,9 @@ func securityGroupsOf(d data) (securityGroups, error) {
 	return groups, nil
 }
 
-// distinct leaves out repeated items and empty ones. A list option given as "" holds one empty item.
-func distinct(items []string) (kept []string) {
-	for _, item := range items {
-		if item != "" && !slices.Contains(kept, item) {
-			kept = append(kept, item)
-		}
-	}
-	return kept
-}
-
-func sameItems(a, b []string) bool {
-	return slices.Equal(slices.Sorted(slices.Values(a)), slices.Sorted(slices.Values(b)))
+// groupsIn leaves out repeated items and empty ones. A list option given as "" holds one empty item.
+func groupsIn(lists ...[]string) []string {
+	return sets.Without(sets.Distinct(slices.Concat(lists...)), []string{""})
 }
 
 // chooseSecurityGroups returns the task's groups if it gives any, and else those of the source version.
@@ -116,11 +109,13 @@ func chooseSecurityGroups(source, given data) (securityGroups, error) {
 // placeSecurityGroups puts the groups where EC2 accepts them: in the primary
 // interface if the template has any interface, and else at the top.
 func placeSecurityGroups(d *data, groups securityGroups) error {
-	d.SecurityGroupIds, d.SecurityGroups = nil, nil
+	d.SecurityGroupIds = nil
+	d.SecurityGroups = nil
 	first := primary(*d)
 	switch {
 	case len(d.NetworkInterfaces) == 0:
-		d.SecurityGroupIds, d.SecurityGroups = groups.ids, groups.names
+		d.SecurityGroupIds = groups.ids
+		d.SecurityGroups = groups.names
 	case len(groups.names) > 0:
 		return fmt.Errorf("network_interfaces take security groups by id only; give the ids of %s in security_group_ids", strings.Join(groups.names, ", "))
 	case first != nil:
@@ -144,7 +139,7 @@ func reconcileInterfaces(nics []nic) error {
 	taken := map[slot]bool{}
 	for i := range nics {
 		n := &nics[i]
-		at := slot{aws.ToInt32(n.NetworkCardIndex), aws.ToInt32(n.DeviceIndex)}
+		at := slot{card: aws.ToInt32(n.NetworkCardIndex), device: aws.ToInt32(n.DeviceIndex)}
 		if taken[at] {
 			return fmt.Errorf("network_interfaces: two have device_index %d", at.device)
 		}
@@ -169,7 +164,8 @@ func reconcileInterface(n *nic, alone bool) error {
 	}
 	describesNew := public || n.SubnetId != nil || n.PrivateIpAddress != nil || len(n.Groups) > 0 || aws.ToBool(n.DeleteOnTermination)
 	if n.NetworkInterfaceId != nil && describesNew {
-		return errors.New("network_interface_id names an existing interface, which takes no subnet_id, private_ip_address, security groups, public address or delete_on_termination")
+		return errors.New("network_interface_id names an existing interface, " +
+			"which takes no subnet_id, private_ip_address, security groups, public address or delete_on_termination")
 	}
 	return nil
 }

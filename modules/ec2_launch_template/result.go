@@ -13,13 +13,13 @@ import (
 )
 
 type result struct {
-	Template        *templateView                    `json:"template,omitempty" returned:"state is present" doc:"The template."`
+	Template        *templateView                 `json:"template,omitempty" returned:"state is present" doc:"The template."`
 	Versions        []types.LaunchTemplateVersion `json:"versions,omitempty" returned:"state is present" doc:"All its versions, with their user data masked."`
 	DefaultTemplate *types.LaunchTemplateVersion  `json:"default_template,omitempty" returned:"state is present" doc:"The default version."`
 	LatestTemplate  *types.LaunchTemplateVersion  `json:"latest_template,omitempty" returned:"state is present" doc:"The latest version."`
 	DefaultVersion  int64                         `json:"default_version,omitempty" returned:"state is present" doc:"Number of the default version."`
 	LatestVersion   int64                         `json:"latest_version,omitempty" returned:"state is present" doc:"Number of the latest version."`
-	DeletedTemplate *templateView                    `json:"deleted_template,omitempty" returned:"state is absent" doc:"The template that was deleted, or an empty dictionary."`
+	DeletedTemplate *templateView                 `json:"deleted_template,omitempty" returned:"state is absent" doc:"The template that was deleted, or an empty dictionary."`
 	DeletedVersions []deletedVersion              `json:"deleted_versions,omitempty" returned:"state is absent" doc:"The versions that were deleted. A deleted template's default version is not among them."`
 }
 

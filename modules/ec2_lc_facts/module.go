@@ -14,6 +14,7 @@ import (
 	"github.com/ansiblego/ansible-go-aws/internal/awsx"
 	"github.com/ansiblego/ansible-go-aws/internal/launchconfig"
 	"github.com/ansiblego/ansible-go-aws/internal/query"
+	"github.com/ansiblego/ansible-go-aws/internal/sets"
 	"github.com/ansiblego/ansible-go-aws/pkg/ansiblemod"
 )
 
@@ -23,7 +24,7 @@ type params struct {
 	Sort      string   `arg:"sort" choices:"launch_configuration_name,image_id,created_time,instance_type,kernel_id,ramdisk_id,key_name" doc:"The key to sort by."`
 	SortOrder string   `arg:"sort_order" default:"ascending" choices:"ascending,descending" doc:"The direction of sort."`
 	SortStart string   `arg:"sort_start" doc:"With sort, the index of the first item to return. A negative one counts from the end."`
-	SortEnd   string   `arg:"sort_end" doc:"With sort, the index to stop before. A negative one counts from the end. 0 returns nothing under the name ec2_lc_facts, and sets no limit under any other."`
+	SortEnd   string   `arg:"sort_end" doc:"With sort, the index to stop before. A negative one counts from the end."`
 }
 
 type result struct {
@@ -38,7 +39,10 @@ var Module = ansiblemod.Module[params, result]{
 	Description: []string{
 		"The launch templates that ec2_lc created in place of launch configurations are listed too, in the same form and under their original names.",
 	},
-	Notes: []string{"The result holds user data. Set no_log on the task if that holds secrets."},
+	Notes: []string{
+		"The result holds user data. Set no_log on the task if that holds secrets.",
+		"sort_end=0 returns nothing under the name ec2_lc_facts, and sets no limit under any other.",
+	},
 	Examples: `- name: Find all but the five newest launch configurations
   ec2_lc_facts:
     sort: created_time
@@ -72,10 +76,10 @@ func read(ctx context.Context, p params) (*result, error) {
 		return nil, err
 	}
 	// The names stay untrimmed: a space at either end is part of one.
-	names := slices.DeleteFunc(slices.Compact(slices.Sorted(slices.Values(p.Name))), func(name string) bool { return name == "" })
+	names := sets.Without(sets.Sorted(p.Name), []string{""})
 	all, err := list(ctx, cfg, names)
 	if err != nil || p.Sort == "" {
-		return &result{all}, err
+		return &result{LaunchConfigurations: all}, err
 	}
 	slices.SortStableFunc(all, func(a, b *launchconfig.Configuration) int {
 		if p.SortOrder == "descending" {
@@ -83,7 +87,7 @@ func read(ctx context.Context, p params) (*result, error) {
 		}
 		return strings.Compare(sortKey(a, p.Sort), sortKey(b, p.Sort))
 	})
-	return &result{window(all, start, end)}, nil
+	return &result{LaunchConfigurations: window(all, start, end)}, nil
 }
 
 // list gives each name once. Where both kinds exist, the template is what a group gets.
@@ -108,11 +112,13 @@ func list(ctx context.Context, cfg aws.Config, names []string) ([]*launchconfig.
 		return nil, err
 	}
 	standIns = slices.DeleteFunc(standIns, func(c *launchconfig.Configuration) bool { return c == nil })
+	replaced := map[string]bool{}
+	for _, standIn := range standIns {
+		replaced[*standIn.LaunchConfigurationName] = true
+	}
 	var all []*launchconfig.Configuration
 	for _, c := range found.Configurations {
-		if !slices.ContainsFunc(standIns, func(s *launchconfig.Configuration) bool {
-			return *s.LaunchConfigurationName == aws.ToString(c.LaunchConfigurationName)
-		}) {
+		if !replaced[aws.ToString(c.LaunchConfigurationName)] {
 			all = append(all, &launchconfig.Configuration{LaunchConfiguration: c})
 		}
 	}
@@ -139,7 +145,8 @@ func sortKey(c *launchconfig.Configuration, key string) string {
 
 // index reads an option that was text in Ansible 2.x, where an empty one set no limit.
 func index(option, text string) (*int, error) {
-	if text = strings.TrimSpace(text); text == "" {
+	text = strings.TrimSpace(text)
+	if text == "" {
 		return nil, nil
 	}
 	n, err := strconv.Atoi(strings.TrimSuffix(text, ".0"))
@@ -149,7 +156,7 @@ func index(option, text string) (*int, error) {
 	return &n, nil
 }
 
-// window slices as Python does.
+// window is Python's items[start:end], where a negative index counts from the end.
 func window[T any](items []T, start, end *int) []T {
 	at := func(i *int, unset int) int {
 		switch {

@@ -55,5 +55,5 @@ func read(ctx context.Context, p params) (*result, error) {
 	for n, i := range found {
 		instances[n] = view(i, region)
 	}
-	return &result{instances}, nil
+	return &result{Instances: instances}, nil
 }

@@ -74,34 +74,53 @@ type placement struct {
 
 func view(i *types.Instance, region string) instance {
 	v := instance{
-		ID: i.InstanceId, LaunchIndex: text(i.AmiLaunchIndex), Architecture: enum(i.Architecture), ClientToken: i.ClientToken,
-		EBSOptimized: aws.ToBool(i.EbsOptimized), Hypervisor: enum(i.Hypervisor), ImageID: i.ImageId, Kernel: i.KernelId,
-		KeyName: i.KeyName, LaunchTime: wireTime(i.LaunchTime), PrivateDNSName: i.PrivateDnsName, PrivateIPAddress: i.PrivateIpAddress,
-		PublicDNSName: i.PublicDnsName, PublicIPAddress: i.PublicIpAddress, Ramdisk: i.RamdiskId, Region: region,
-		RootDeviceType: enum(i.RootDeviceType), SourceDestCheck: text(i.SourceDestCheck), SpotRequestID: i.SpotInstanceRequestId,
-		Tags: ec2x.Tags(i.Tags), Virtualization: enum(i.VirtualizationType), VPCID: i.VpcId,
+		ID:               i.InstanceId,
+		LaunchIndex:      text(i.AmiLaunchIndex),
+		Architecture:     enum(i.Architecture),
+		ClientToken:      i.ClientToken,
+		EBSOptimized:     aws.ToBool(i.EbsOptimized),
+		Hypervisor:       enum(i.Hypervisor),
+		ImageID:          i.ImageId,
+		Kernel:           i.KernelId,
+		KeyName:          i.KeyName,
+		LaunchTime:       wireTime(i.LaunchTime),
+		PrivateDNSName:   i.PrivateDnsName,
+		PrivateIPAddress: i.PrivateIpAddress,
+		PublicDNSName:    i.PublicDnsName,
+		PublicIPAddress:  i.PublicIpAddress,
+		Ramdisk:          i.RamdiskId,
+		Region:           region,
+		RootDeviceType:   enum(i.RootDeviceType),
+		SourceDestCheck:  text(i.SourceDestCheck),
+		SpotRequestID:    i.SpotInstanceRequestId,
+		Tags:             ec2x.Tags(i.Tags),
+		Virtualization:   enum(i.VirtualizationType),
+		VPCID:            i.VpcId,
 	}
 	for _, mapping := range i.BlockDeviceMappings {
 		d := device{Name: mapping.DeviceName}
 		if ebs := mapping.Ebs; ebs != nil {
-			d = device{d.Name, enum(ebs.Status), ebs.VolumeId, aws.ToBool(ebs.DeleteOnTermination), wireTime(ebs.AttachTime)}
+			d.Status = enum(ebs.Status)
+			d.VolumeID = ebs.VolumeId
+			d.DeleteOnTermination = aws.ToBool(ebs.DeleteOnTermination)
+			d.AttachTime = wireTime(ebs.AttachTime)
 		}
 		v.Devices = append(v.Devices, d)
 	}
 	for _, g := range i.SecurityGroups {
-		v.Groups = append(v.Groups, group{g.GroupId, g.GroupName})
+		v.Groups = append(v.Groups, group{ID: g.GroupId, Name: g.GroupName})
 	}
 	for _, n := range i.NetworkInterfaces {
-		v.Interfaces = append(v.Interfaces, adapter{n.NetworkInterfaceId, n.MacAddress})
+		v.Interfaces = append(v.Interfaces, adapter{ID: n.NetworkInterfaceId, MAC: n.MacAddress})
 	}
 	if i.IamInstanceProfile != nil {
-		v.Profile = &profile{i.IamInstanceProfile.Arn, i.IamInstanceProfile.Id}
+		v.Profile = &profile{ARN: i.IamInstanceProfile.Arn, ID: i.IamInstanceProfile.Id}
 	}
 	if i.Monitoring != nil {
 		v.Monitoring = enum(i.Monitoring.State)
 	}
 	if i.Placement != nil {
-		v.Placement = placement{enum(i.Placement.Tenancy), i.Placement.AvailabilityZone}
+		v.Placement = placement{Tenancy: enum(i.Placement.Tenancy), Zone: i.Placement.AvailabilityZone}
 	}
 	if i.State != nil {
 		v.State = enum(i.State.Name)

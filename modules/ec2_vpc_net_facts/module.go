@@ -79,7 +79,7 @@ func read(ctx context.Context, p params) (*result, error) {
 			attribute(client, vpcs[i].ID, types.VpcAttributeNameEnableDnsSupport, &vpcs[i].DNSSupport),
 			attribute(client, vpcs[i].ID, types.VpcAttributeNameEnableDnsHostnames, &vpcs[i].DNSHostnames))
 	}
-	return &result{vpcs}, awsx.Together(ctx, lookUps...)
+	return &result{VPCs: vpcs}, awsx.Together(ctx, lookUps...)
 }
 
 // attribute returns the look-up of one DNS setting. A call reads only one.
@@ -89,7 +89,8 @@ func attribute(client *ec2.Client, id string, name types.VpcAttributeName, into 
 		if awsx.IsCode(err, notFound) {
 			ansiblemod.Warnf(ctx, "The DNS settings of %s are unknown: it was just created or deleted, or belongs to another account.", id)
 			return nil
-		} else if err != nil {
+		}
+		if err != nil {
 			return fmt.Errorf("read %s of VPC %s: %w", name, id, err)
 		}
 		value := out.EnableDnsSupport

@@ -68,7 +68,7 @@ func read(ctx context.Context, p params) (*result, error) {
 	}
 	subnets := make([]subnet, len(found))
 	for i, s := range found {
-		subnets[i] = subnet{s, aws.ToString(s.SubnetId), ec2x.Tags(s.Tags)}
+		subnets[i] = subnet{Subnet: s, ID: aws.ToString(s.SubnetId), Tags: ec2x.Tags(s.Tags)}
 	}
-	return &result{subnets}, nil
+	return &result{Subnets: subnets}, nil
 }

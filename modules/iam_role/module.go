@@ -21,6 +21,9 @@ var Module = ansiblemod.Module[params, result]{
 		"The steps are ordered so that, even after a failure, nobody can do with the role what they could do neither before the task nor after it. " +
 			"When several policies change, their documents are read so that a Deny is attached first and detached last; without iam:GetPolicyVersion and iam:GetRolePolicy that part of the order is lost.",
 	},
+	Notes: []string{
+		"With create_instance_profile, the task fails if the profile of the role's name holds another role.",
+	},
 	Examples: `
 - name: Give the nodes a role and an instance profile
   iam_role:

@@ -30,7 +30,7 @@ type params struct {
 	PurgePolicies   bool              `arg:"purge_policies" aliases:"purge_policy,purge_managed_policies" default:"true" doc:"Whether to detach the policies that a given managed_policies does not list."`
 	Tags            map[string]string `arg:"tags" aliases:"resource_tags" doc:"Tags of the role. Left alone when omitted."`
 	PurgeTags       bool              `arg:"purge_tags" default:"true" doc:"Whether to remove the tags that a given tags does not list. Those that start with aws: stay."`
-	CreateProfile   bool              `arg:"create_instance_profile" default:"true" doc:"Whether to put the role in an instance profile of the same name, which is created if need be. The task fails if that profile holds another role."`
+	CreateProfile   bool              `arg:"create_instance_profile" default:"true" doc:"Whether to put the role in an instance profile of the same name, which is created if need be."`
 	DeleteProfile   bool              `arg:"delete_instance_profile" default:"false" doc:"Whether state=absent also deletes the instance profile of the same name, if the role is in it."`
 	Wait            bool              `arg:"wait" default:"true" doc:"Whether to wait until IAM shows the change."`
 	WaitTimeout     int32             `arg:"wait_timeout" default:"120" min:"0" doc:"Longest wait, in seconds."`

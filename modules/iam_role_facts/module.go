@@ -131,7 +131,7 @@ func describe(ctx context.Context, client *iam.Client, found *types.Role) (*role
 		return nil, err
 	}
 	for _, p := range profiles {
-		shown := profile{p, make([]iamx.RoleView, len(p.Roles)), iamx.TagsView(p.Tags, legacy)}
+		shown := profile{InstanceProfile: p, Roles: make([]iamx.RoleView, len(p.Roles)), Tags: iamx.TagsView(p.Tags, legacy)}
 		for i := range p.Roles {
 			if shown.Roles[i], err = iamx.View(&p.Roles[i], legacy); err != nil {
 				return nil, err

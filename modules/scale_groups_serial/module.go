@@ -50,7 +50,7 @@ var Module = ansiblemod.Module[params, result]{
 
 func read(_ context.Context, p params) (*result, error) {
 	if len(p.Groups) == 0 {
-		return &result{1}, nil
+		return &result{Serial: 1}, nil
 	}
 	lowest := int64(math.MaxInt64)
 	for i, fields := range p.Groups {
@@ -67,7 +67,7 @@ func read(_ context.Context, p params) (*result, error) {
 	if p.Upgrade {
 		lowest++
 	}
-	return &result{lowest}, nil
+	return &result{Serial: lowest}, nil
 }
 
 // serialOf reads tags as ec2_asg_facts gives them, as ec2_asg does, or as a dictionary.
