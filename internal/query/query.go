@@ -3,6 +3,7 @@ package query
 
 import (
 	"context"
+	"slices"
 	"strings"
 
 	"github.com/ansiblego/ansible-go-aws/internal/sets"
@@ -34,7 +35,7 @@ func List(ctx context.Context, option string, given []string, limited bool) (ite
 		WarnEmpty(ctx, option)
 		return nil, false
 	}
-	return sets.Distinct(items), true
+	return slices.Clip(sets.Distinct(items)), true
 }
 
 // Blank reports, with a warning, whether a text option was given empty.

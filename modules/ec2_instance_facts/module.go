@@ -23,7 +23,16 @@ type params struct {
 	InstanceIDs   []string     `arg:"instance_ids" doc:"Ids of the instances. An empty list matches nothing."`
 	Filters       ec2x.Filters `arg:"filters" default:"" doc:"Filters of DescribeInstances, each with one value or a list. An empty list matches nothing."`
 	MinimumUptime int          `arg:"minimum_uptime" aliases:"uptime" min:"0" doc:"Only instances launched at least this many minutes ago."`
-	Attributes    []string     `arg:"include_attributes" aliases:"attributes" choices:"instanceType,kernel,ramdisk,userData,disableApiTermination,instanceInitiatedShutdownBehavior,rootDeviceName,blockDeviceMapping,productCodes,sourceDestCheck,groupSet,ebsOptimized,sriovNetSupport,enclaveOptions,disableApiStop" doc:"Attributes to read as well, at one call for each instance and attribute. User data may hold secrets, so ask for it with no_log."`
+	Attributes    []string     `arg:"include_attributes" aliases:"attributes" choices_from:"attributes" doc:"Attributes to read as well, at one call for each instance and attribute. User data may hold secrets, so ask for it with no_log."`
+}
+
+// Choices holds the long lists of choices.
+func (params) Choices() map[string][]string {
+	return map[string][]string{"attributes": {
+		"instanceType", "kernel", "ramdisk", "userData", "disableApiTermination",
+		"instanceInitiatedShutdownBehavior", "rootDeviceName", "blockDeviceMapping", "productCodes", "sourceDestCheck",
+		"groupSet", "ebsOptimized", "sriovNetSupport", "enclaveOptions", "disableApiStop",
+	}}
 }
 
 type result struct {
