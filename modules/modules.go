@@ -3,6 +3,10 @@
 package modules
 
 import (
+	autoscalinginstance "github.com/ansiblego/ansible-go-aws/modules/autoscaling_instance"
+	autoscalinginstanceinfo "github.com/ansiblego/ansible-go-aws/modules/autoscaling_instance_info"
+	autoscalinginstancerefreshinfo "github.com/ansiblego/ansible-go-aws/modules/autoscaling_instance_refresh_info"
+	autoscalinglaunchconfigfind "github.com/ansiblego/ansible-go-aws/modules/autoscaling_launch_config_find"
 	ec2amifacts "github.com/ansiblego/ansible-go-aws/modules/ec2_ami_facts"
 	ec2asg "github.com/ansiblego/ansible-go-aws/modules/ec2_asg"
 	ec2asgfacts "github.com/ansiblego/ansible-go-aws/modules/ec2_asg_facts"
@@ -12,6 +16,7 @@ import (
 	ec2instancefacts "github.com/ansiblego/ansible-go-aws/modules/ec2_instance_facts"
 	ec2inventorygroups "github.com/ansiblego/ansible-go-aws/modules/ec2_inventory_groups"
 	ec2launchtemplate "github.com/ansiblego/ansible-go-aws/modules/ec2_launch_template"
+	ec2launchtemplateinfo "github.com/ansiblego/ansible-go-aws/modules/ec2_launch_template_info"
 	ec2lc "github.com/ansiblego/ansible-go-aws/modules/ec2_lc"
 	ec2lcfacts "github.com/ansiblego/ansible-go-aws/modules/ec2_lc_facts"
 	ec2remotefacts "github.com/ansiblego/ansible-go-aws/modules/ec2_remote_facts"
@@ -26,6 +31,10 @@ import (
 
 // All lists every module, sorted by name.
 var All = []ansiblemod.Program{
+	autoscalinginstance.Module,
+	autoscalinginstanceinfo.Module,
+	autoscalinginstancerefreshinfo.Module,
+	autoscalinglaunchconfigfind.Module,
 	ec2amifacts.Module,
 	ec2asg.Module,
 	ec2asgfacts.Module,
@@ -35,6 +44,7 @@ var All = []ansiblemod.Program{
 	ec2instancefacts.Module,
 	ec2inventorygroups.Module,
 	ec2launchtemplate.Module,
+	ec2launchtemplateinfo.Module,
 	ec2lc.Module,
 	ec2lcfacts.Module,
 	ec2remotefacts.Module,

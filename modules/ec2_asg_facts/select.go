@@ -3,7 +3,6 @@ package ec2asgfacts
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"maps"
 	"regexp"
 	"regexp/syntax"
@@ -15,6 +14,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/autoscaling/types"
 
 	"github.com/ansiblego/ansible-go-aws/internal/awsx"
+	"github.com/ansiblego/ansible-go-aws/internal/query"
 )
 
 // maxFilters keeps a request small, since AWS does not state how many it takes.
@@ -27,9 +27,8 @@ type selector struct {
 }
 
 func newSelector(name string, tags map[string]string) (selector, error) {
-	// Parsed bare first: behind the anchor, a shell-style *web would be valid and match anywhere.
-	if _, err := syntax.Parse(name, syntax.Perl); err != nil {
-		return selector{}, fmt.Errorf("name must be a regular expression, with no look-around or back-reference: %w", err)
+	if err := query.CheckPattern("name", name); err != nil {
+		return selector{}, err
 	}
 	pattern, err := regexp.Compile("^" + name)
 	return selector{pattern, tags}, err

@@ -77,7 +77,7 @@ func read(ctx context.Context, p params) (*result, error) {
 	}
 	// The names stay untrimmed: a space at either end is part of one.
 	names := sets.Without(sets.Sorted(p.Name), []string{""})
-	all, err := list(ctx, cfg, names)
+	all, err := launchconfig.Read(ctx, cfg, names, func(string) bool { return true })
 	if err != nil || p.Sort == "" {
 		return &result{LaunchConfigurations: all}, err
 	}
@@ -88,41 +88,6 @@ func read(ctx context.Context, p params) (*result, error) {
 		return strings.Compare(sortKey(a, p.Sort), sortKey(b, p.Sort))
 	})
 	return &result{LaunchConfigurations: window(all, start, end)}, nil
-}
-
-// list gives each name once. Where both kinds exist, the template is what a group gets.
-func list(ctx context.Context, cfg aws.Config, names []string) ([]*launchconfig.Configuration, error) {
-	found, err := launchconfig.List(ctx, cfg, names)
-	if err != nil {
-		return nil, err
-	}
-	if found.Denied != nil {
-		if err := launchconfig.CheckNoStandIn(ctx, cfg, names, found.Denied); err != nil {
-			return nil, err
-		}
-	}
-	if found.Denied != nil && (len(names) == 0 || len(found.Configurations) < len(names)) {
-		ansiblemod.Warnf(ctx, "Launch templates that stand in for launch configurations are not listed: ec2:DescribeLaunchTemplates is denied.")
-	}
-	ours := slices.DeleteFunc(found.Templates, func(t launchconfig.Template) bool { return t.Name == "" })
-	standIns, err := awsx.Map(ctx, ours, func(ctx context.Context, t launchconfig.Template) (*launchconfig.Configuration, error) {
-		return t.Read(ctx, cfg)
-	})
-	if err != nil {
-		return nil, err
-	}
-	standIns = slices.DeleteFunc(standIns, func(c *launchconfig.Configuration) bool { return c == nil })
-	replaced := map[string]bool{}
-	for _, standIn := range standIns {
-		replaced[*standIn.LaunchConfigurationName] = true
-	}
-	var all []*launchconfig.Configuration
-	for _, c := range found.Configurations {
-		if !replaced[aws.ToString(c.LaunchConfigurationName)] {
-			all = append(all, &launchconfig.Configuration{LaunchConfiguration: c})
-		}
-	}
-	return append(all, standIns...), nil
 }
 
 func sortKey(c *launchconfig.Configuration, key string) string {

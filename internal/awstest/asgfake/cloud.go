@@ -73,6 +73,8 @@ type Cloud struct {
 	FindBalancer func(name string) *Balancer
 	// FindTemplate, if set, is asked for a template in place of Templates.
 	FindTemplate func(id, name *string) *Template
+	// FindRunning is asked for an instance that is to be attached. It returns nil if EC2 runs no such instance.
+	FindRunning func(id string) *Instance
 
 	// FailLaunch, if set, fails each launch for which it gives a reason. It must tell the time by Now.
 	FailLaunch func(g *Group, zone string) (status types.ScalingActivityStatusCode, reason string)

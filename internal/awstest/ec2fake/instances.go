@@ -66,12 +66,28 @@ func (s *Service) groupInstance(g *asgfake.Group, member *asgfake.Instance) type
 	return instance
 }
 
+// findRunning is Auto Scaling's view of an instance that is to be attached.
+func (s *Service) findRunning(id string) *asgfake.Instance {
+	found := s.Instance(id)
+	if found == nil || found.State.Name != types.InstanceStateNameRunning {
+		return nil
+	}
+	i := &asgfake.Instance{Image: *found.ImageId}
+	i.InstanceId = &id
+	i.InstanceType = new(string(found.InstanceType))
+	i.AvailabilityZone = found.Placement.AvailabilityZone
+	return i
+}
+
 func (s *Service) allInstances() []types.Instance {
 	all := slices.Clone(s.Instances)
 	for _, name := range slices.Sorted(maps.Keys(s.groups.Groups)) {
 		g := s.groups.Groups[name]
 		for _, member := range slices.Concat(g.Members, g.Warm) {
-			all = append(all, s.groupInstance(g, member))
+			attached := slices.ContainsFunc(s.Instances, func(i types.Instance) bool { return *i.InstanceId == member.ID() })
+			if !attached {
+				all = append(all, s.groupInstance(g, member))
+			}
 		}
 	}
 	return all

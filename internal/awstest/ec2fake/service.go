@@ -30,7 +30,9 @@ type Service struct {
 func Of(a *awstest.Account) *Service {
 	return awstest.Service(a, func() *Service {
 		TemplatesOf(a)
-		return &Service{account: a, groups: asgfake.Of(a)}
+		s := &Service{account: a, groups: asgfake.Of(a)}
+		s.groups.FindRunning = s.findRunning
+		return s
 	})
 }
 

@@ -1,0 +1,48 @@
+// Package autoscalinginstance is the Ansible module that moves instances into and out of an Auto Scaling group.
+package autoscalinginstance
+
+import (
+	"github.com/ansiblego/ansible-go-aws/internal/awsx"
+	"github.com/ansiblego/ansible-go-aws/pkg/ansiblemod"
+)
+
+var Module = ansiblemod.Module[params, result]{
+	Name:     "autoscaling_instance",
+	Replaces: awsx.Collections,
+	Summary:  "Attach, detach, terminate or protect the instances of an Auto Scaling group",
+	Description: []string{
+		"Applies state, then protection, then health. An instance that is still on its way into service, into Standby or out of the group is awaited first.",
+		"A task that would take the desired capacity past the group's minimum or maximum fails before it changes anything.",
+	},
+	Notes: []string{
+		"Unless decrement_desired_capacity is true, the group launches a new instance for each one that is taken out of service.",
+		"Attaching an instance, or ending its Standby, raises the desired capacity.",
+	},
+	Examples: `
+- name: Take an instance out of service for maintenance
+  amazon.aws.autoscaling_instance:
+    group_name: web
+    instance_ids: [i-0123456789abcdef0]
+    state: standby
+    decrement_desired_capacity: true
+
+- name: Put it back, and protect it from scale-in
+  amazon.aws.autoscaling_instance:
+    group_name: web
+    instance_ids: [i-0123456789abcdef0]
+    state: present
+    protection: true
+`,
+	Permissions: []string{
+		"autoscaling:AttachInstances", "autoscaling:DescribeAutoScalingGroups", "autoscaling:DetachInstances",
+		"autoscaling:EnterStandby", "autoscaling:ExitStandby", "autoscaling:SetInstanceHealth",
+		"autoscaling:SetInstanceProtection", "autoscaling:TerminateInstanceInAutoScalingGroup",
+	},
+	Rules: ansiblemod.Rules{RequiredIf: []ansiblemod.Requirement{
+		{Option: "state", Equals: terminated, Needs: []string{"instance_ids"}},
+		{Option: "state", Equals: detached, Needs: []string{"instance_ids"}},
+		{Option: "state", Equals: standby, Needs: []string{"instance_ids"}},
+	}},
+	ForgivingLists: true,
+	Plan:           plan,
+}

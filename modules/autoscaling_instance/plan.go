@@ -1,0 +1,192 @@
+package autoscalinginstance
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/aws/aws-sdk-go-v2/service/autoscaling"
+
+	"github.com/ansiblego/ansible-go-aws/internal/asgx"
+	"github.com/ansiblego/ansible-go-aws/internal/sets"
+	"github.com/ansiblego/ansible-go-aws/pkg/ansiblemod"
+)
+
+// How many instances one call takes.
+const (
+	movesPerCall       = 20
+	protectionsPerCall = 50
+)
+
+// planner turns the changes into steps.
+type planner struct {
+	params  *params
+	client  *client
+	have    members
+	changes *changes
+	plan    *ansiblemod.Plan[result]
+}
+
+func plan(ctx context.Context, p params) (*ansiblemod.Plan[result], error) {
+	if err := p.check(ctx); err != nil {
+		return nil, err
+	}
+	cfg, err := p.Load(ctx)
+	if err != nil {
+		return nil, err
+	}
+	api := autoscaling.NewFromConfig(cfg)
+	group, err := asgx.Find(ctx, api, p.GroupName)
+	if err != nil {
+		return nil, err
+	}
+	if group == nil {
+		return planWithoutGroup(ctx, &p), nil
+	}
+	changes, err := decide(&p, group)
+	if err != nil {
+		return nil, err
+	}
+
+	have, want := membersOf(group), changes.predict(&p, group)
+	r := planner{
+		params:  &p,
+		client:  &client{api: api, group: p.GroupName, last: have},
+		have:    have,
+		changes: changes,
+		plan:    &ansiblemod.Plan[result]{Before: diffSide(have), After: diffSide(want), Result: newResult(p.GroupName, want, changes)},
+	}
+	r.planMoves()
+	r.planArrival()
+	r.planPurge()
+	r.planProtection()
+	r.planHealth()
+	r.plan.Reread = r.reread
+	return r.plan, nil
+}
+
+// planWithoutGroup lets check mode follow a task that has only pretended to create
+// the group. A real run looks again, in case the group was too new to show, and then fails.
+func planWithoutGroup(ctx context.Context, p *params) *ansiblemod.Plan[result] {
+	plan := &ansiblemod.Plan[result]{Result: &result{}}
+	ansiblemod.Warnf(ctx, "Group %q was not found.", p.GroupName)
+	if !p.removes() {
+		missing := ansiblemod.PlanAgain(errors.New("there is no such Auto Scaling group"))
+		plan.Await(func(context.Context) error { return missing }, "find group %q", p.GroupName)
+	}
+	return plan
+}
+
+func (r *planner) planMoves() {
+	c, decrement := r.changes, r.params.Decrement
+	if len(c.unsettled) > 0 {
+		r.await(inPhase(c.unsettled, outside, inService, inStandby), "finish their transition")
+	}
+	r.addBatches(c.attach, movesPerCall, "attach %s to", r.client.attach)
+	r.addBatches(c.exitStandby, movesPerCall, "end the Standby of %s in", r.client.exitStandby)
+	r.addBatches(c.enterStandby, movesPerCall, "put %s in Standby in", func(ctx context.Context, ids []string) error {
+		return r.client.enterStandby(ctx, ids, decrement)
+	})
+	r.addBatches(c.detach, movesPerCall, "detach %s from", func(ctx context.Context, ids []string) error {
+		return r.client.detach(ctx, ids, decrement)
+	})
+	r.addTerminations(c.terminate, decrement)
+}
+
+// planArrival waits for the instances to reach the task's state, also those that an earlier run sent on their way.
+func (r *planner) planArrival() {
+	c := r.changes
+	if !r.params.Wait && len(c.purge) == 0 {
+		return
+	}
+	var arrived condition
+	switch c.goal {
+	case present:
+		arrived = inPhase(c.selected, inService)
+	case attached:
+		arrived = inPhase(c.selected, inService, inStandby)
+	case standby:
+		arrived = inPhase(c.selected, inStandby)
+	case detached, terminated:
+		arrived = gone(c.selected)
+	default:
+		return
+	}
+	if pending, _ := arrived(r.have); pending != "" {
+		r.await(arrived, "be "+c.goal)
+	}
+}
+
+func (r *planner) planPurge() {
+	purge := r.changes.purge
+	serving := counted(r.have, purge)
+	r.addTerminations(sets.Without(purge, serving), false)
+	r.addTerminations(serving, r.params.Decrement)
+	if r.params.Wait && len(purge) > 0 {
+		r.await(gone(purge), "be terminated")
+	}
+}
+
+func (r *planner) planProtection() {
+	c := r.changes
+	if len(c.setProtection) == 0 {
+		return
+	}
+	// AWS refuses to protect an instance that is still starting.
+	if entering := slices.Concat(c.attach, c.exitStandby); len(entering) > 0 && !r.params.Wait {
+		r.await(inPhase(entering, inService), "start")
+	}
+	if pending := r.have.in(c.setProtection, starting); len(pending) > 0 {
+		r.await(inPhase(pending, inService, enteringStandby, inStandby), "start")
+	}
+	protected, action := *r.params.Protection, "lift the scale-in protection of %s in"
+	if protected {
+		action = "protect %s from scale-in in"
+	}
+	r.addBatches(c.setProtection, protectionsPerCall, action, func(ctx context.Context, ids []string) error {
+		return r.client.setProtection(ctx, ids, protected)
+	})
+	if r.params.Wait {
+		r.await(withProtection(c.setProtection, protected), "show their protection")
+	}
+}
+
+func (r *planner) planHealth() {
+	p, ids := r.params, r.changes.setHealth
+	r.addBatches(ids, 1, "report %s as "+p.Health+" to", func(ctx context.Context, ids []string) error {
+		return r.client.setHealth(ctx, ids[0], p.Health, p.RespectGracePeriod)
+	})
+	if p.Wait && len(ids) > 0 {
+		r.await(withHealth(ids, p.Health), "be "+p.Health)
+	}
+}
+
+func (r *planner) addTerminations(ids []string, decrement bool) {
+	r.addBatches(ids, 1, "terminate %s in", func(ctx context.Context, ids []string) error {
+		return r.client.terminate(ctx, ids[0], decrement)
+	})
+}
+
+// addBatches adds a step for each call. The action has a %s for the ids, and the group's name completes it.
+func (r *planner) addBatches(ids []string, size int, action string, write func(context.Context, []string) error) {
+	for batch := range slices.Chunk(ids, size) {
+		name := fmt.Sprintf(action, strings.Join(batch, ", "))
+		r.plan.Add(func(ctx context.Context) error { return write(ctx, batch) }, "%s group %q", name, r.params.GroupName)
+	}
+}
+
+func (r *planner) await(reached condition, what string) {
+	r.plan.Await(r.client.until(r.params.timeout(), reached), "wait for instances of group %q to %s", r.params.GroupName, what)
+}
+
+func (r *planner) reread(ctx context.Context) (*result, error) {
+	// With wait, the last step is a wait, and has just read the group.
+	if !r.params.Wait {
+		if _, err := r.client.read(ctx); err != nil {
+			return nil, err
+		}
+	}
+	return newResult(r.params.GroupName, r.client.last, r.changes), nil
+}
