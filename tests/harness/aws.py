@@ -100,6 +100,8 @@ def strict_autoscaling(binary: Path, moto: Emulator, boot: str = "100ms", every_
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
         try:
             assert process.stdout is not None
-            yield process.stdout.readline().strip()
+            url = process.stdout.readline().strip()
+            assert url, f"{binary} did not start"
+            yield url
         finally:
             process.terminate()

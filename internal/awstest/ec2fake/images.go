@@ -47,8 +47,8 @@ func ownedBy(image types.Image, owners []string) bool {
 	return slices.Contains(owners, *image.OwnerId) || slices.Contains(owners, aws.ToString(image.ImageOwnerAlias))
 }
 
-// DescribeImageAttribute gives what a private image has: no launch permissions.
+// DescribeImageAttribute gives the launch permissions.
 func (s *Service) DescribeImageAttribute(in *ec2.DescribeImageAttributeInput) (*ec2.DescribeImageAttributeOutput, error) {
 	_, err := imageKind.search(s.Images, []string{*in.ImageId}, nil)
-	return &ec2.DescribeImageAttributeOutput{ImageId: in.ImageId}, err
+	return &ec2.DescribeImageAttributeOutput{ImageId: in.ImageId, LaunchPermissions: s.LaunchPermissions[*in.ImageId]}, err
 }

@@ -116,3 +116,21 @@ func (s *Service) DescribeInstances(in *ec2.DescribeInstancesInput) (*ec2.Descri
 	}
 	return out, err
 }
+
+// DescribeInstanceAttribute knows the type, and that no instance is protected from termination.
+func (s *Service) DescribeInstanceAttribute(in *ec2.DescribeInstanceAttributeInput) (*ec2.DescribeInstanceAttributeOutput, error) {
+	found, err := instanceKind.search(s.allInstances(), []string{*in.InstanceId}, nil)
+	if err != nil {
+		return nil, err
+	}
+	out := &ec2.DescribeInstanceAttributeOutput{InstanceId: in.InstanceId}
+	switch in.Attribute {
+	case types.InstanceAttributeNameInstanceType:
+		out.InstanceType = &types.AttributeValue{Value: new(string(found[0].InstanceType))}
+	case types.InstanceAttributeNameDisableApiTermination:
+		out.DisableApiTermination = &types.AttributeBooleanValue{Value: new(false)}
+	default:
+		return nil, invalid("The fake has no attribute %s", in.Attribute)
+	}
+	return out, nil
+}

@@ -45,11 +45,12 @@ func (s *Service) AddSubnet(vpc, name, zone, cidr string) string {
 func (s *Service) AddSecurityGroup(vpc, name string) string {
 	id := s.account.NextID("sg")
 	s.SecurityGroups = append(s.SecurityGroups, types.SecurityGroup{
-		GroupId:     &id,
-		GroupName:   &name,
-		Description: &name,
-		OwnerId:     new(awstest.AccountID),
-		VpcId:       &vpc,
+		GroupId:       &id,
+		GroupName:     &name,
+		Description:   &name,
+		IpPermissions: []types.IpPermission{},
+		OwnerId:       new(awstest.AccountID),
+		VpcId:         &vpc,
 	})
 	return id
 }

@@ -71,6 +71,9 @@ var (
 	}}
 )
 
+// anyTagFilters look at every tag of a resource of any kind.
+var anyTagFilters = map[string]string{"tag-key": "Tags.#.Key", "tag-value": "Tags.#.Value"}
+
 // search returns copies of the items that pass every filter and, if ids are given, have one of them. Each id must exist.
 func (k kind[T]) search(items []T, ids []string, filters []types.Filter) ([]T, error) {
 	if err := k.checkFilters(filters); err != nil {
@@ -114,7 +117,7 @@ func (k kind[T]) page(items []T, ids []string, filters []types.Filter, token *st
 func (k kind[T]) checkFilters(filters []types.Filter) error {
 	for _, filter := range filters {
 		name := *filter.Name
-		if k.filters[name] == "" && name != "tag-key" && !strings.HasPrefix(name, "tag:") {
+		if k.filters[name] == "" && anyTagFilters[name] == "" && !strings.HasPrefix(name, "tag:") {
 			return invalid("The filter '%s' is invalid", name)
 		}
 		if len(filter.Values) > 200 {
@@ -135,8 +138,8 @@ func (k kind[T]) passes(item gjson.Result, filters []types.Filter) bool {
 
 // values returns what a filter looks at in an item.
 func (k kind[T]) values(item gjson.Result, filter string) []gjson.Result {
-	if filter == "tag-key" {
-		return item.Get("Tags.#.Key").Array()
+	if path := anyTagFilters[filter]; path != "" {
+		return item.Get(path).Array()
 	}
 	key, onTag := strings.CutPrefix(filter, "tag:")
 	if !onTag {

@@ -19,6 +19,8 @@ type Service struct {
 	Subnets        []types.Subnet
 	SecurityGroups []types.SecurityGroup
 	Images         []types.Image
+	// LaunchPermissions are by image id.
+	LaunchPermissions map[string][]types.LaunchPermission
 	// Instances are those in no Auto Scaling group. Reads also show the groups' instances.
 	Instances []types.Instance
 
