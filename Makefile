@@ -18,7 +18,8 @@ GOLANGCI_LINT_VERSION := v2.15.0
 GOLANGCI_LINT := build/tools/golangci-lint-$(GOLANGCI_LINT_VERSION)/golangci-lint
 
 ANSIBLE_VERSIONS := 2.9 2.16 newest
-PYTEST = .venv/bin/pytest --numprocesses auto --maxprocesses 4 --dist worksteal $(PYTEST_ARGS)
+# Four workers even on two cores, since many tests wait on the real clock.
+PYTEST = .venv/bin/pytest --numprocesses 4 --dist worksteal $(PYTEST_ARGS)
 
 .DEFAULT_GOAL := build
 .PHONY: build binaries demo test test-go test-python test-compat test-extras lint lint-go lint-python

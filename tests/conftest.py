@@ -46,7 +46,7 @@ def proxy(aws):
 @pytest.fixture(scope="session")
 def fakeaws_binary(tmp_path_factory):
     binary = tmp_path_factory.mktemp("fakeaws") / "fakeaws"
-    build = ["go", "build", "-trimpath", "-buildvcs=false", "-o", binary, "./tests/fakeaws"]
+    build = ["go", "build", "-trimpath", "-buildvcs=false", "-ldflags=-s -w", "-o", binary, "./tests/fakeaws"]
     subprocess.run(build, cwd=ROOT, env=os.environ | {"CGO_ENABLED": "0"}, check=True)
     return binary
 
