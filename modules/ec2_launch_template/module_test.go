@@ -37,6 +37,7 @@ func inAccount(t *testing.T, test func(*account)) {
 	t.Helper()
 	synctest.Test(t, func(t *testing.T) {
 		a := &account{Account: awstest.New(), t: t}
+		ec2fake.Of(a.Account)
 		a.LaunchTemplates = ec2fake.TemplatesOf(a.Account)
 		a.Register(&a.listedGroups)
 		a.Module = a.Bind(Module)

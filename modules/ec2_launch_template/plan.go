@@ -5,7 +5,6 @@ import (
 	"strconv"
 
 	"github.com/aws/aws-sdk-go-v2/service/ec2"
-	"github.com/aws/aws-sdk-go-v2/service/ec2/types"
 
 	"github.com/ansiblego/ansible-go-aws/internal/ec2x"
 	"github.com/ansiblego/ansible-go-aws/internal/resource"
@@ -32,7 +31,7 @@ func (k keeper) Plan(ctx context.Context, steps *resource.Steps, have, want *sta
 			steps.Add(func(ctx context.Context) error { return k.addVersion(ctx, want) }, "add a version to %s", k.subject())
 		}
 		k.planDefault(steps, have, want)
-		k.planTags(steps, have, want)
+		ec2x.PlanTags(steps, k.ec2, k.subject(), have.tags, want.tags, have.id())
 	}
 	return k.checkFollowers(ctx, have, want)
 }
@@ -49,25 +48,4 @@ func (k keeper) planDefault(steps *resource.Steps, have, want *state) {
 		})
 		return err
 	}, "change the default version of %s", k.subject())
-}
-
-func (k keeper) planTags(steps *resource.Steps, have, want *state) {
-	set, remove := resource.DiffTags(have.tags, want.tags)
-	// Removing comes first, to stay within 50 tags.
-	if len(remove) > 0 {
-		input := &ec2.DeleteTagsInput{Resources: []string{have.id()}}
-		for _, name := range remove {
-			input.Tags = append(input.Tags, types.Tag{Key: &name})
-		}
-		steps.Add(func(ctx context.Context) error {
-			_, err := k.ec2.DeleteTags(ctx, input)
-			return err
-		}, "remove tags from %s", k.subject())
-	}
-	if len(set) > 0 {
-		steps.Add(func(ctx context.Context) error {
-			_, err := k.ec2.CreateTags(ctx, &ec2.CreateTagsInput{Resources: []string{have.id()}, Tags: ec2x.TagList(set)})
-			return err
-		}, "tag %s", k.subject())
-	}
 }

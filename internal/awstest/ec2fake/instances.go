@@ -55,6 +55,9 @@ func (s *Service) groupInstance(g *asgfake.Group, member *asgfake.Instance) type
 		}
 	}
 	instance := runningInstance(member.ID(), member.Image, tags)
+	if written := s.memberTags[member.ID()]; written != nil {
+		instance.Tags = *written
+	}
 	instance.InstanceType = cmp.Or(types.InstanceType(aws.ToString(member.InstanceType)), instance.InstanceType)
 	instance.LaunchTime = new(member.LaunchTime())
 	instance.Placement = &types.Placement{AvailabilityZone: member.AvailabilityZone}

@@ -24,15 +24,17 @@ type Service struct {
 	// Instances are those in no Auto Scaling group. Reads also show the groups' instances.
 	Instances []types.Instance
 
-	account *awstest.Account
-	groups  *asgfake.Cloud
+	account    *awstest.Account
+	groups     *asgfake.Cloud
+	taggable   map[string]Taggable     // by the prefix of their ids
+	memberTags map[string]*[]types.Tag // of the groups' instances, by id
 }
 
 // Of returns the account's EC2, which it adds on first use, with Auto Scaling and launch templates.
 func Of(a *awstest.Account) *Service {
 	return awstest.Service(a, func() *Service {
-		TemplatesOf(a)
-		s := &Service{account: a, groups: asgfake.Of(a)}
+		s := &Service{account: a, groups: asgfake.Of(a), taggable: map[string]Taggable{}, memberTags: map[string]*[]types.Tag{}}
+		s.joinOwnTags(TemplatesOf(a))
 		s.groups.FindRunning = s.findRunning
 		return s
 	})

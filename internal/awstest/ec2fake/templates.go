@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
@@ -158,29 +157,4 @@ func (s *LaunchTemplates) DeleteLaunchTemplate(in *ec2.DeleteLaunchTemplateInput
 	}
 	s.Templates = slices.DeleteFunc(s.Templates, func(other *Template) bool { return other == t })
 	return &ec2.DeleteLaunchTemplateOutput{}, nil
-}
-
-// CreateTags takes only a launch template.
-func (s *LaunchTemplates) CreateTags(in *ec2.CreateTagsInput) (*ec2.CreateTagsOutput, error) {
-	return &ec2.CreateTagsOutput{}, s.retag(in.Resources[0], in.Tags, in.Tags)
-}
-
-// DeleteTags takes only a launch template.
-func (s *LaunchTemplates) DeleteTags(in *ec2.DeleteTagsInput) (*ec2.DeleteTagsOutput, error) {
-	return &ec2.DeleteTagsOutput{}, s.retag(in.Resources[0], in.Tags, nil)
-}
-
-func (s *LaunchTemplates) retag(id string, remove, add []types.Tag) error {
-	t, err := findTemplate(s.Templates, &id, nil)
-	if err != nil {
-		return err
-	}
-	for _, tag := range remove {
-		if strings.HasPrefix(*tag.Key, "aws:") {
-			return invalid("Tag keys starting with 'aws:' are reserved.")
-		}
-		t.Tags = slices.DeleteFunc(t.Tags, func(have types.Tag) bool { return *have.Key == *tag.Key })
-	}
-	t.Tags = append(t.Tags, add...)
-	return nil
 }
