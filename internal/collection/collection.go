@@ -56,7 +56,7 @@ func New(executables []Executable, extra Tree) (Tree, error) {
 			tree["plugins/action/"+name+".py"] = File{Data: fmt.Appendf(nil, actionSource, m.Name)}
 		}
 	}
-	tree["plugins/plugin_utils/catalog.json"] = File{Data: toJSON(object{"version": catalog.Version, "modules": described})}
+	tree["plugins/plugin_utils/catalog.json"] = File{Data: toJSON(object{"version": catalog.Version, "modules": described, "renamed": catalog.Renamed})}
 	tree["meta/runtime.yml"] = File{Data: routing(described)}
 	addManifest(tree)
 	return tree, nil

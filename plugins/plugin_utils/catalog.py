@@ -29,3 +29,4 @@ _CATALOG = json.loads(read_resource("catalog.json"))
 VERSION = _CATALOG["version"]
 MODULES = [Module(**row) for row in _CATALOG["modules"]]
 BY_SHORT_NAME = {name: module for module in MODULES for name in (module.name, *module.aliases)}
+RENAMED: dict[str, str] = _CATALOG["renamed"]

@@ -19,7 +19,7 @@ from ansible.plugins.action import ActionBase
 from ansible.release import __version__
 from ansible.utils import collection_loader
 
-from . import catalog
+from . import catalog, renamed
 
 _REPLACED = ("amazon.aws", "community.aws")
 _FILTER = "scale_groups_serial"
@@ -63,6 +63,7 @@ def _preload(release: tuple[int, ...]) -> None:
 def _extend_routing() -> None:
     builtin = _metadata("ansible.builtin")
     _redirect(builtin, catalog.MODULES)
+    builtin["plugin_routing"]["modules"].update(renamed.builtin_routes())
     builtin["plugin_routing"]["filter"][_FILTER] = {"redirect": f"{catalog.COLLECTION}.{_FILTER}"}
 
     # An installed collection is extended when Ansible loads it.
@@ -84,6 +85,7 @@ def _extend_collection(collection_name: str, collection_path: str = "") -> None:
         return
     metadata = _metadata(collection_name)
     _redirect(metadata, [module for module in catalog.MODULES if not module.original])
+    metadata["plugin_routing"]["modules"].update(renamed.collection_routes(collection_name, _REPLACED))
     group = metadata.setdefault("action_groups", {}).setdefault("aws", [])
     group.extend(f"{catalog.COLLECTION}.{module.name}" for module in catalog.MODULES if not module.offline)
 

@@ -71,3 +71,16 @@ def test_the_ansible_cfg_form_under_ansible_runner(full, proxy, tmp_path):
     assert [task.status for task in run.tasks] == ["ok"] * 3
     assert all("aws-sdk-go" in call.headers["User-Agent"] for call in proxy.calls)
     assert regions(proxy) == {"eu-west-1"}
+
+
+def test_every_retired_name_reaches_their_module(full, proxy, tmp_path):
+    catalog = ROOT / "build/collections/ansible_collections/ansiblego/aws/plugins/plugin_utils/catalog.json"
+    renamed = json.loads(catalog.read_text())["renamed"]
+    # A name that does not resolve stops the play even in a skipped task.
+    tasks = [{name: {}, "when": False} for name in renamed]
+    tasks += [{"name": "volumes", "ec2_vol_facts": {}}, {"name": "keys", "aws_kms_facts": {}}]
+    plays = [play(tasks, module_defaults={"group/aws": {"region": "eu-west-1"}})]
+    run = switched_to(ROOT, full.env, tmp_path).play(json.dumps(plays))
+
+    assert (run.result("volumes")["volumes"], run.result("keys")["kms_keys"]) == ([], [])
+    assert regions(proxy) == {"eu-west-1"}
