@@ -23,6 +23,8 @@ type testCase struct {
 	Returns map[string]any
 	// Optional lists the IAM actions whose denial the task may survive.
 	Optional []string
+	// PartialDiff says that the diff shows only the resources that a run works on, so no later run reads the same ones.
+	PartialDiff bool `yaml:"partial_diff"`
 	// NeedsFake has the ansible-test target use our fake for groups and balancers, since moto lacks something.
 	NeedsFake bool `yaml:"needs_fake"`
 

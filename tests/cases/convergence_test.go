@@ -14,22 +14,46 @@ import (
 func TestConvergence(t *testing.T) {
 	forEachCase(t, func(t *testing.T, c testCase) {
 		inWorld(t, c, func(w *world) {
-			if c.writes {
+			switch {
+			case !c.writes:
+				w.onlyReads(c)
+			case c.PartialDiff:
+				w.wantReturns(c, w.convergesWithPartialDiff())
+			default:
 				w.wantReturns(c, ansiblemodtest.Converges(w.t, w.module, w.args, w.account.Writes))
-				return
-			}
-			if len(c.Returns) == 0 {
-				w.t.Fatal("the case of a read-only module must say what it returns")
-			}
-			for _, args := range []ansiblemodtest.Args{w.args.Check(), w.args} {
-				result := ansiblemodtest.OK(w.t, w.module, args)
-				if result.Get("changed").Bool() || w.account.Writes() > 0 {
-					w.t.Errorf("changed=%v with %d writes; want neither", result.Get("changed"), w.account.Writes())
-				}
-				w.wantReturns(c, result)
 			}
 		})
 	})
+}
+
+func (w *world) onlyReads(c testCase) {
+	if len(c.Returns) == 0 {
+		w.t.Fatal("the case of a read-only module must say what it returns")
+	}
+	for _, args := range []ansiblemodtest.Args{w.args.Check(), w.args} {
+		result := ansiblemodtest.OK(w.t, w.module, args)
+		if result.Get("changed").Bool() || w.account.Writes() > 0 {
+			w.t.Errorf("changed=%v with %d writes; want neither", result.Get("changed"), w.account.Writes())
+		}
+		w.wantReturns(c, result)
+	}
+}
+
+// convergesWithPartialDiff compares check mode's diff with the run's, but not with a fresh read.
+func (w *world) convergesWithPartialDiff() gjson.Result {
+	predicted := ansiblemodtest.OK(w.t, w.module, w.args.Diff().Check())
+	if !predicted.Get("changed").Bool() || w.account.Writes() > 0 {
+		w.t.Fatalf("check mode: changed=%v with %d writes", predicted.Get("changed"), w.account.Writes())
+	}
+	result := ansiblemodtest.OK(w.t, w.module, w.args.Diff())
+	if !result.Get("changed").Bool() || result.Get("diff").Raw != predicted.Get("diff").Raw {
+		w.t.Fatalf("check mode predicted\n%s\nbut the run gave\n%s", predicted.Raw, result.Raw)
+	}
+	w.account.Calls = nil
+	if w.run().Get("changed").Bool() || w.account.Writes() > 0 {
+		w.t.Fatalf("the second run was a change, with %d writes", w.account.Writes())
+	}
+	return result
 }
 
 func (w *world) wantReturns(c testCase, result gjson.Result) {

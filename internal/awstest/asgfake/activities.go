@@ -1,7 +1,9 @@
 package asgfake
 
 import (
+	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 	"time"
 
@@ -68,13 +70,10 @@ func (c *Cloud) finish(activity *types.Activity, status types.ScalingActivitySta
 // DescribeScalingActivities lists the newest first, but those in progress before all others (its output's comment [G]).
 func (c *Cloud) DescribeScalingActivities(in *as.DescribeScalingActivitiesInput) (*as.DescribeScalingActivitiesOutput, error) {
 	out := &as.DescribeScalingActivitiesOutput{}
-	g := c.Groups[aws.ToString(in.AutoScalingGroupName)]
-	if g == nil {
-		return out, nil
-	}
+	activities := c.activitiesFor(in)
 	var running, ended []*types.Activity
-	for n := len(g.Activities) - 1; n >= 0; n-- {
-		switch activity := &g.Activities[n]; {
+	for n := len(activities) - 1; n >= 0; n-- {
+		switch activity := &activities[n]; {
 		case len(in.ActivityIds) > 0 && !slices.Contains(in.ActivityIds, *activity.ActivityId):
 		case activity.EndTime == nil:
 			running = append(running, activity)
@@ -91,6 +90,28 @@ func (c *Cloud) DescribeScalingActivities(in *as.DescribeScalingActivitiesInput)
 	}
 	out.NextToken = next
 	return out, atMost(50, "activity ids", in.ActivityIds)
+}
+
+// activitiesFor returns those of one group or, with no name, of all, oldest first. Deleted groups count only on request [G].
+func (c *Cloud) activitiesFor(in *as.DescribeScalingActivitiesInput) []types.Activity {
+	name := aws.ToString(in.AutoScalingGroupName)
+	if g := c.Groups[name]; g != nil {
+		return g.Activities
+	}
+	groups := slices.Collect(maps.Values(c.Groups))
+	if aws.ToBool(in.IncludeDeletedGroups) {
+		groups = append(groups, c.deleted...)
+	}
+	var all []types.Activity
+	for _, g := range groups {
+		if name == "" || name == *g.AutoScalingGroupName {
+			all = append(all, g.Activities...)
+		}
+	}
+	slices.SortFunc(all, func(a, b types.Activity) int {
+		return cmp.Or(a.StartTime.Compare(*b.StartTime), cmp.Compare(*a.ActivityId, *b.ActivityId))
+	})
+	return all
 }
 
 // busy is the answer of the calls that BusyUntil blocks.

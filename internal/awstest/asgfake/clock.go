@@ -67,6 +67,7 @@ func (c *Cloud) settle(g *Group) {
 	}
 	if g.Status != nil && len(g.Members)+len(g.Warm) == 0 && c.due(g.goneAt) {
 		delete(c.Groups, *g.AutoScalingGroupName)
+		c.deleted = append(c.deleted, g)
 	}
 	if c.Watch != nil {
 		c.Watch(g)

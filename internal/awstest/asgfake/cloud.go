@@ -86,6 +86,8 @@ type Cloud struct {
 	// Watch sees each group after every event, also those between two calls. It must tell the time by Now.
 	Watch func(g *Group)
 
+	deleted []*Group // kept for their activities
+
 	now, nextEvent time.Time
 	changed        bool // something happened at this instant, so more may follow
 
