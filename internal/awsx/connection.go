@@ -7,7 +7,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net/url"
 	"os"
 	"regexp"
 	"slices"
@@ -150,18 +149,6 @@ func checkNotZone(region string) error {
 		return fmt.Errorf("%s is the id of an availability zone, not a region: set the region to a name such as us-east-1", region)
 	}
 	return nil
-}
-
-func (c Connection) endpoint() (*url.URL, error) {
-	text := setting(c.EndpointURL, "AWS_URL", "EC2_URL")
-	if text == "" {
-		return nil, nil
-	}
-	u, err := url.Parse(text)
-	if err != nil || u.Host == "" || u.Scheme != "http" && u.Scheme != "https" {
-		return nil, errors.New("endpoint_url (or AWS_URL or EC2_URL) must be a URL such as https://host or http://host:port")
-	}
-	return u, nil
 }
 
 // instrument gives the module's own calls our retries, reply checks and errors.

@@ -4,19 +4,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net/url"
 	"os"
 	"path/filepath"
-	"slices"
-	"strings"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/config"
 	"github.com/aws/aws-sdk-go-v2/credentials"
 	"github.com/aws/aws-sdk-go-v2/credentials/ec2rolecreds"
 	"github.com/aws/aws-sdk-go-v2/credentials/endpointcreds"
-	"github.com/aws/smithy-go/middleware"
-	smithyhttp "github.com/aws/smithy-go/transport/http"
 
 	"github.com/ansiblego/ansible-go-aws/pkg/ansiblemod"
 )
@@ -107,30 +102,4 @@ func withBotoFile(ctx context.Context, provider aws.CredentialsProvider) aws.Cre
 		return provider
 	}
 	return credentials.StaticCredentialsProvider{Value: section.Credentials}
-}
-
-// followEndpoint sends the calls that fetch credentials to a custom endpoint
-// too. The SDK makes their clients before it knows the endpoint, so they would
-// go to AWS itself. An endpoint on one of AWS's hosts serves just one service.
-func followEndpoint(cfg *aws.Config) func(*middleware.Stack) error {
-	ofAWS := func(u *url.URL) bool {
-		return strings.Contains(u.Hostname(), ".amazonaws.") || strings.HasSuffix(u.Hostname(), ".aws") || strings.HasSuffix(u.Hostname(), ".aws.amazon.com")
-	}
-	redirect := func(ctx context.Context, in middleware.FinalizeInput, next middleware.FinalizeHandler) (middleware.FinalizeOutput, middleware.Metadata, error) {
-		custom, err := url.Parse(*cfg.BaseEndpoint)
-		if request, ok := in.Request.(*smithyhttp.Request); ok && err == nil && ofAWS(request.URL) && !ofAWS(custom) {
-			request.URL.Scheme, request.URL.Host = custom.Scheme, custom.Host
-			request.URL.Path = smithyhttp.JoinPath(custom.Path, request.URL.Path)
-		}
-		return next.HandleFinalize(ctx, in)
-	}
-	return func(stack *middleware.Stack) error {
-		const resolver = "ResolveEndpointV2"
-		_, resolves := stack.Finalize.Get(resolver)
-		fetchesCredentials := slices.Contains([]string{"AssumeRole", "AssumeRoleWithWebIdentity", "GetRoleCredentials", "CreateToken", "CreateOAuth2Token"}, stack.ID())
-		if !resolves || !fetchesCredentials || cfg.BaseEndpoint == nil {
-			return nil
-		}
-		return stack.Finalize.Insert(middleware.FinalizeMiddlewareFunc("FollowEndpoint", redirect), resolver, middleware.After)
-	}
 }

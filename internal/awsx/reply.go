@@ -17,50 +17,40 @@ var (
 	errForeignReply = errors.New("the reply is not one of AWS's")
 )
 
+// maxReplyBuffer bounds the memory that is set aside on the word of a Content-Length header.
+const maxReplyBuffer = 32 << 20
+
 // checkReply reads a whole reply before the SDK decodes it. The SDK takes an
 // empty body or a web page for an empty list, which would read as "absent",
 // and does not retry a body that ends early.
 func checkReply(ctx context.Context, in middleware.DeserializeInput, next middleware.DeserializeHandler) (middleware.DeserializeOutput, middleware.Metadata, error) {
 	out, metadata, err := next.HandleDeserialize(ctx, in)
-	reply, ok := out.RawResponse.(*smithyhttp.Response)
-	if err != nil || !ok {
+	reply, isHTTP := out.RawResponse.(*smithyhttp.Response)
+	if err != nil || !isHTTP {
 		return out, metadata, err
 	}
-	var body bytes.Buffer
-	body.Grow(int(min(max(reply.ContentLength, 0), 32<<20)) + bytes.MinRead)
-	_, err = body.ReadFrom(reply.Body)
-	_ = reply.Body.Close()
-	reply.Body = io.NopCloser(&body)
-	if err != nil {
-		return out, metadata, fmt.Errorf("%w: %w", errCutOff, err)
-	}
+	body, err := bufferBody(reply)
 	switch status := reply.StatusCode; {
-	case status >= http.StatusInternalServerError || status == http.StatusTooManyRequests: // retried whatever they say
-	case status >= http.StatusMultipleChoices && body.Len() == 0:
+	case err != nil:
+		err = fmt.Errorf("%w: %w", errCutOff, err)
+	case status >= http.StatusInternalServerError || status == http.StatusTooManyRequests:
+		// The status is enough, whatever the body says.
+	case status >= http.StatusMultipleChoices && len(body) == 0:
 		err = errForeignReply
+	case asksForCBOR(in.Request):
+		err = checkCBOR(reply.Header, body, isWrite(ctx))
 	default:
-		err = checkDocument(body.Bytes())
+		err = checkXML(body)
 	}
 	return out, metadata, err
 }
 
-// checkDocument accepts a complete XML document whose root is named ...Response.
-func checkDocument(body []byte) error {
-	body = bytes.TrimSpace(body)
-	if bytes.HasPrefix(body, []byte("<?")) {
-		_, body, _ = bytes.Cut(body, []byte("?>"))
-		body = bytes.TrimSpace(body)
-	}
-	tag, rest, closed := bytes.Cut(body, []byte(">"))
-	if len(body) == 0 || body[0] == '<' && !closed {
-		return errCutOff
-	}
-	names := bytes.FieldsFunc(tag, func(r rune) bool { return r <= ' ' || r == '<' || r == '/' })
-	switch {
-	case body[0] != '<' || len(names) == 0 || !bytes.HasSuffix(names[0], []byte("Response")):
-		return errForeignReply
-	case bytes.HasSuffix(rest, fmt.Appendf(nil, "</%s>", names[0])), len(rest) == 0 && bytes.HasSuffix(tag, []byte("/")):
-		return nil
-	}
-	return errCutOff
+// bufferBody reads a reply's body, and leaves it to be read again.
+func bufferBody(reply *smithyhttp.Response) ([]byte, error) {
+	promised := min(max(reply.ContentLength, 0), maxReplyBuffer)
+	body := bytes.NewBuffer(make([]byte, 0, promised+bytes.MinRead))
+	_, err := body.ReadFrom(reply.Body)
+	_ = reply.Body.Close()
+	reply.Body = io.NopCloser(body)
+	return body.Bytes(), err
 }

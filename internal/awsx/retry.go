@@ -8,7 +8,6 @@ import (
 	"net"
 	"slices"
 	"strings"
-	"sync"
 	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
@@ -17,7 +16,6 @@ import (
 	"github.com/aws/smithy-go/middleware"
 
 	"github.com/ansiblego/ansible-go-aws/internal/wait"
-	"github.com/ansiblego/ansible-go-aws/pkg/ansiblemod"
 )
 
 const (
@@ -130,9 +128,7 @@ func (c *call) explain(ctx context.Context, in middleware.InitializeInput, next 
 }
 
 func (c *call) judge(ctx context.Context, in middleware.FinalizeInput, next middleware.FinalizeHandler) (middleware.FinalizeOutput, middleware.Metadata, error) {
-	write := !slices.ContainsFunc([]string{"Describe", "Get", "List"}, func(verb string) bool {
-		return strings.HasPrefix(middleware.GetOperationName(ctx), verb)
-	})
+	write := isWrite(ctx)
 	attempt := ctx
 	if write { // an interrupted module must still learn whether its write was done
 		attempt = context.WithoutCancel(ctx)
@@ -193,31 +189,5 @@ func Once(ctx context.Context, write func(context.Context) error, done func(cont
 		} else if happened {
 			return nil
 		}
-	}
-}
-
-// action names the call in progress as IAM does.
-func action(ctx context.Context) string {
-	service := strings.ToLower(strings.ReplaceAll(middleware.GetServiceID(ctx), " ", ""))
-	return strings.TrimSuffix(service, "v2") + ":" + middleware.GetOperationName(ctx)
-}
-
-// listActions keeps the result's resource_actions up to date.
-func listActions(task context.Context) func(*middleware.Stack) error {
-	var (
-		lock    sync.Mutex
-		actions []string
-	)
-	record := func(ctx context.Context, in middleware.InitializeInput, next middleware.InitializeHandler) (middleware.InitializeOutput, middleware.Metadata, error) {
-		lock.Lock()
-		if !slices.Contains(actions, action(ctx)) {
-			actions = append(actions, action(ctx))
-			ansiblemod.Attach(task, "resource_actions", slices.Clone(actions))
-		}
-		lock.Unlock()
-		return next.HandleInitialize(ctx, in)
-	}
-	return func(stack *middleware.Stack) error {
-		return stack.Initialize.Add(middleware.InitializeMiddlewareFunc("ListActions", record), middleware.After)
 	}
 }
