@@ -7,6 +7,10 @@ import (
 	autoscalinginstanceinfo "github.com/ansiblego/ansible-go-aws/modules/autoscaling_instance_info"
 	autoscalinginstancerefreshinfo "github.com/ansiblego/ansible-go-aws/modules/autoscaling_instance_refresh_info"
 	autoscalinglaunchconfigfind "github.com/ansiblego/ansible-go-aws/modules/autoscaling_launch_config_find"
+	autoscalinglifecyclehook "github.com/ansiblego/ansible-go-aws/modules/autoscaling_lifecycle_hook"
+	autoscalingpolicy "github.com/ansiblego/ansible-go-aws/modules/autoscaling_policy"
+	autoscalingscheduledaction "github.com/ansiblego/ansible-go-aws/modules/autoscaling_scheduled_action"
+	cloudwatchmetricalarm "github.com/ansiblego/ansible-go-aws/modules/cloudwatch_metric_alarm"
 	ec2amifacts "github.com/ansiblego/ansible-go-aws/modules/ec2_ami_facts"
 	ec2asg "github.com/ansiblego/ansible-go-aws/modules/ec2_asg"
 	ec2asgfacts "github.com/ansiblego/ansible-go-aws/modules/ec2_asg_facts"
@@ -35,6 +39,10 @@ var All = []ansiblemod.Program{
 	autoscalinginstanceinfo.Module,
 	autoscalinginstancerefreshinfo.Module,
 	autoscalinglaunchconfigfind.Module,
+	autoscalinglifecyclehook.Module,
+	autoscalingpolicy.Module,
+	autoscalingscheduledaction.Module,
+	cloudwatchmetricalarm.Module,
 	ec2amifacts.Module,
 	ec2asg.Module,
 	ec2asgfacts.Module,

@@ -6,6 +6,7 @@ import (
 	"github.com/ansiblego/ansible-go-aws/internal/awstest/asgfake"
 	"github.com/ansiblego/ansible-go-aws/internal/awstest/ec2fake"
 	"github.com/ansiblego/ansible-go-aws/internal/awstest/iamfake"
+	"github.com/ansiblego/ansible-go-aws/internal/awstest/scalingfake"
 )
 
 // New returns an empty account with every service.
@@ -14,5 +15,6 @@ func New() *awstest.Account {
 	asgfake.Of(a)
 	ec2fake.Of(a)
 	iamfake.Of(a)
+	scalingfake.Of(a)
 	return a
 }
