@@ -17,7 +17,7 @@ func (a *Account) Config() aws.Config { return a.ConfigFor("") }
 // ConfigFor is Config for one of several actors, whose calls carry its name. Each may have its own goroutines.
 func (a *Account) ConfigFor(actor string) aws.Config {
 	cfg := aws.Config{Region: Region}
-	awsx.Harden(&cfg, 0, "")
+	awsx.ConfigureClients(&cfg, 0, "")
 	cfg.APIOptions = append(cfg.APIOptions, func(stack *middleware.Stack) error {
 		call := &clientCall{account: a, actor: actor} // a stack serves one call
 		if err := stack.Initialize.Add(middleware.InitializeMiddlewareFunc("KeepInput", call.keepInput), middleware.After); err != nil {

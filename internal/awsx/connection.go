@@ -163,6 +163,6 @@ func (c Connection) instrument(ctx context.Context, cfg *aws.Config, client clie
 	if list {
 		cfg.APIOptions = append(cfg.APIOptions, listActions(ctx))
 	}
-	Harden(cfg, cmp.Or(client.attempts, cfg.RetryMaxAttempts), cmp.Or(client.mode, cfg.RetryMode))
+	ConfigureClients(cfg, cmp.Or(client.attempts, cfg.RetryMaxAttempts), cmp.Or(client.mode, cfg.RetryMode))
 	return nil
 }

@@ -144,10 +144,10 @@ func Ignore(err error, codes ...string) error {
 	return err
 }
 
-// Settle is Ignore for a write that was retried after a lost reply: "already
+// IgnoreAfterLostReply is Ignore for a write that was retried after a lost reply: "already
 // exists" then says that the first attempt succeeded. On a first attempt, it
 // says that someone else was quicker, and stays an error.
-func Settle(err error, codes ...string) error {
+func IgnoreAfterLostReply(err error, codes ...string) error {
 	if failure, ok := errors.AsType[*Error](err); ok && failure.earlier {
 		return Ignore(err, codes...)
 	}
@@ -156,9 +156,9 @@ func Settle(err error, codes ...string) error {
 
 // PlanAgainOn is for a step's write that another run may have made first. An
 // error with one of the codes, such as "already exists", has the module plan
-// again from what is there now. It includes [Settle].
+// again from what is there now. It includes [IgnoreAfterLostReply].
 func PlanAgainOn(err error, codes ...string) error {
-	err = Settle(err, codes...)
+	err = IgnoreAfterLostReply(err, codes...)
 	if IsCode(err, codes...) {
 		return ansiblemod.PlanAgain(err)
 	}

@@ -52,7 +52,7 @@ func (i *issuer) Do(request *http.Request) (*http.Response, error) {
 func (i *issuer) caller(t *testing.T, source aws.CredentialsProvider) func() error {
 	i.expiry = map[string]time.Time{}
 	cfg := aws.Config{Region: "us-east-1", BaseEndpoint: new("http://127.0.0.1:1"), HTTPClient: i, Credentials: newRenewer(aws.NewCredentialsCache(source), "")}
-	Harden(&cfg, 0, "")
+	ConfigureClients(&cfg, 0, "")
 	api := autoscaling.NewFromConfig(cfg)
 	return func() error {
 		_, err := api.DeletePolicy(t.Context(), &autoscaling.DeletePolicyInput{PolicyName: new("p")})

@@ -74,9 +74,9 @@ func backoff(attempt int, err error) (time.Duration, error) {
 	return delay/2 + rand.N(delay/2), nil
 }
 
-// Harden sets how the clients made from cfg retry, check replies and report
+// ConfigureClients sets how the clients made from cfg retry, check replies and report
 // errors. attempts is the user's limit, or 0.
-func Harden(cfg *aws.Config, attempts int, mode aws.RetryMode) {
+func ConfigureClients(cfg *aws.Config, attempts int, mode aws.RetryMode) {
 	patience := hopelessAttempts
 	if attempts > 0 {
 		patience = attempts

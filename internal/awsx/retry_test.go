@@ -37,7 +37,7 @@ func (c *counting) Do(*http.Request) (*http.Response, error) {
 func connect(s server, attempts int) (*autoscaling.Client, *counting) {
 	transport := &counting{server: s}
 	cfg := aws.Config{Region: "us-east-1", BaseEndpoint: new("http://127.0.0.1:1"), HTTPClient: transport, Credentials: aws.AnonymousCredentials{}}
-	awsx.Harden(&cfg, attempts, "")
+	awsx.ConfigureClients(&cfg, attempts, "")
 	return autoscaling.NewFromConfig(cfg), transport
 }
 
@@ -142,7 +142,7 @@ func TestAlreadyExistsIsSuccessOnlyAfterALostReply(t *testing.T) {
 				return refuse(map[bool]int{true: 500, false: 400}[settled], first)
 			}, 0)
 			_, err := api.CreateLaunchConfiguration(t.Context(), &autoscaling.CreateLaunchConfigurationInput{LaunchConfigurationName: new("a")})
-			if err := awsx.Settle(err, "AlreadyExists"); (err == nil) != settled {
+			if err := awsx.IgnoreAfterLostReply(err, "AlreadyExists"); (err == nil) != settled {
 				t.Errorf("after %s: %v", first, err)
 			}
 		})

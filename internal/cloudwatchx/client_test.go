@@ -34,7 +34,7 @@ func (s *server) Do(request *http.Request) (*http.Response, error) {
 func connect(endpoint *string, replies ...func() *http.Response) (*cloudwatch.Client, *server) {
 	s := &server{replies: replies}
 	cfg := aws.Config{Region: "us-east-1", BaseEndpoint: endpoint, HTTPClient: s, Credentials: aws.AnonymousCredentials{}}
-	awsx.Harden(&cfg, 0, "")
+	awsx.ConfigureClients(&cfg, 0, "")
 	return cloudwatchx.New(cfg), s
 }
 

@@ -62,7 +62,7 @@ func (c *change) planAttach(have, want []string, kind string, attach, detach fun
 	added, removed := without(want, have), without(have, want)
 	planDetach := func(items []string) {
 		c.addBatches(items, balancerBatch, "detach "+kind+" %s from", func(ctx context.Context, batch []string) error {
-			return awsx.Settle(detach(ctx, batch), "ValidationError") // "not part of the group"
+			return awsx.IgnoreAfterLostReply(detach(ctx, batch), "ValidationError") // "not part of the group"
 		})
 	}
 	room := max(len(have)+len(added)-maxBalancers, 0)
@@ -134,7 +134,7 @@ func (c *change) planNotifications() {
 			_, err := c.api.DeleteNotificationConfiguration(ctx, &autoscaling.DeleteNotificationConfigurationInput{
 				AutoScalingGroupName: c.name, TopicARN: &c.NotificationTopic,
 			})
-			return awsx.Settle(err, "ValidationError")
+			return awsx.IgnoreAfterLostReply(err, "ValidationError")
 		}, "stop notifying %s about", c.NotificationTopic)
 	default:
 		c.add(func(ctx context.Context) error {

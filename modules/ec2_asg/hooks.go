@@ -170,7 +170,7 @@ func (c *change) planHookRemoval(names []string) {
 	for _, name := range names {
 		c.add(func(ctx context.Context) error {
 			_, err := c.api.DeleteLifecycleHook(ctx, &autoscaling.DeleteLifecycleHookInput{AutoScalingGroupName: c.name, LifecycleHookName: &name})
-			return awsx.Settle(err, "ValidationError") // "No Lifecycle Hook found"
+			return awsx.IgnoreAfterLostReply(err, "ValidationError") // "No Lifecycle Hook found"
 		}, "remove lifecycle hook %s from", name)
 	}
 }
