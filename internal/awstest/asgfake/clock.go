@@ -52,7 +52,8 @@ func (c *Cloud) due(t time.Time) bool {
 
 // settle runs the group's processes until none has more to do at this instant.
 func (c *Cloud) settle(g *Group) {
-	for c.changed = true; c.changed; {
+	c.changed = true
+	for c.changed {
 		c.changed = false
 		c.advanceInstances(g)
 		if g.Status != nil {

@@ -46,19 +46,37 @@ func (c *Cloud) CreateAutoScalingGroup(in *as.CreateAutoScalingGroupInput) (*as.
 	}
 	g := &Group{Notifications: map[string][]string{}, attachments: map[string]*attachment{}}
 	g.AutoScalingGroup = types.AutoScalingGroup{
-		AutoScalingGroupName: &name,
-		AutoScalingGroupARN:  new("arn:aws:autoscaling:us-east-1:123456789012:autoScalingGroup:" + c.NextUUID() + ":autoScalingGroupName/" + name),
-		CreatedTime:          new(c.now), DesiredCapacity: in.MinSize, DefaultCooldown: aws.Int32(300), HealthCheckType: new("EC2"),
-		HealthCheckGracePeriod: aws.Int32(0), TerminationPolicies: []string{"Default"},
+		AutoScalingGroupName:   &name,
+		AutoScalingGroupARN:    new("arn:aws:autoscaling:us-east-1:123456789012:autoScalingGroup:" + c.NextUUID() + ":autoScalingGroupName/" + name),
+		CreatedTime:            new(c.now),
+		DesiredCapacity:        in.MinSize,
+		DefaultCooldown:        aws.Int32(300),
+		HealthCheckType:        new("EC2"),
+		HealthCheckGracePeriod: aws.Int32(0),
+		TerminationPolicies:    []string{"Default"},
 	}
 	settings := &as.UpdateAutoScalingGroupInput{
-		MinSize: in.MinSize, MaxSize: in.MaxSize, DesiredCapacity: in.DesiredCapacity, DesiredCapacityType: in.DesiredCapacityType,
-		LaunchConfigurationName: in.LaunchConfigurationName, LaunchTemplate: in.LaunchTemplate, MixedInstancesPolicy: in.MixedInstancesPolicy,
-		AvailabilityZones: in.AvailabilityZones, VPCZoneIdentifier: in.VPCZoneIdentifier, TerminationPolicies: in.TerminationPolicies,
-		HealthCheckType: in.HealthCheckType, HealthCheckGracePeriod: in.HealthCheckGracePeriod, DefaultCooldown: in.DefaultCooldown,
-		DefaultInstanceWarmup: in.DefaultInstanceWarmup, MaxInstanceLifetime: in.MaxInstanceLifetime, CapacityRebalance: in.CapacityRebalance,
-		NewInstancesProtectedFromScaleIn: in.NewInstancesProtectedFromScaleIn, DeletionProtection: in.DeletionProtection,
-		InstanceMaintenancePolicy: in.InstanceMaintenancePolicy, InstanceLifecyclePolicy: in.InstanceLifecyclePolicy, PlacementGroup: in.PlacementGroup,
+		MinSize:                          in.MinSize,
+		MaxSize:                          in.MaxSize,
+		DesiredCapacity:                  in.DesiredCapacity,
+		DesiredCapacityType:              in.DesiredCapacityType,
+		LaunchConfigurationName:          in.LaunchConfigurationName,
+		LaunchTemplate:                   in.LaunchTemplate,
+		MixedInstancesPolicy:             in.MixedInstancesPolicy,
+		AvailabilityZones:                in.AvailabilityZones,
+		VPCZoneIdentifier:                in.VPCZoneIdentifier,
+		TerminationPolicies:              in.TerminationPolicies,
+		HealthCheckType:                  in.HealthCheckType,
+		HealthCheckGracePeriod:           in.HealthCheckGracePeriod,
+		DefaultCooldown:                  in.DefaultCooldown,
+		DefaultInstanceWarmup:            in.DefaultInstanceWarmup,
+		MaxInstanceLifetime:              in.MaxInstanceLifetime,
+		CapacityRebalance:                in.CapacityRebalance,
+		NewInstancesProtectedFromScaleIn: in.NewInstancesProtectedFromScaleIn,
+		DeletionProtection:               in.DeletionProtection,
+		InstanceMaintenancePolicy:        in.InstanceMaintenancePolicy,
+		InstanceLifecyclePolicy:          in.InstanceLifecyclePolicy,
+		PlacementGroup:                   in.PlacementGroup,
 	}
 	err := cmp.Or(
 		c.update(g, settings),
@@ -92,17 +110,19 @@ func (c *Cloud) update(group *Group, in *as.UpdateAutoScalingGroupInput) error {
 		return invalid("An active instance refresh with a desired configuration exists. All configuration options derived from the desired configuration are not available for update while the instance refresh is active.")
 	}
 	g := group.AutoScalingGroup
-	g.MinSize, g.MaxSize = new(*cmp.Or(in.MinSize, g.MinSize)), new(*cmp.Or(in.MaxSize, g.MaxSize))
-	g.DesiredCapacity = new(*cmp.Or(in.DesiredCapacity, new(min(max(*g.DesiredCapacity, *g.MinSize), *g.MaxSize))))
+	g.MinSize = new(*cmp.Or(in.MinSize, g.MinSize))
+	g.MaxSize = new(*cmp.Or(in.MaxSize, g.MaxSize))
+	withinLimits := min(max(*g.DesiredCapacity, *g.MinSize), *g.MaxSize)
+	g.DesiredCapacity = new(*cmp.Or(in.DesiredCapacity, &withinLimits))
 	g.DesiredCapacityType = cmp.Or(in.DesiredCapacityType, g.DesiredCapacityType)
 	g.HealthCheckType = cmp.Or(in.HealthCheckType, g.HealthCheckType)
 	g.HealthCheckGracePeriod = cmp.Or(in.HealthCheckGracePeriod, g.HealthCheckGracePeriod)
 	g.DefaultCooldown = cmp.Or(in.DefaultCooldown, g.DefaultCooldown)
 	g.CapacityRebalance = cmp.Or(in.CapacityRebalance, g.CapacityRebalance)
 	g.NewInstancesProtectedFromScaleIn = cmp.Or(in.NewInstancesProtectedFromScaleIn, g.NewInstancesProtectedFromScaleIn, new(false))
-	g.DefaultInstanceWarmup = unless(-1, cmp.Or(in.DefaultInstanceWarmup, g.DefaultInstanceWarmup))
-	g.MaxInstanceLifetime = unless(0, cmp.Or(in.MaxInstanceLifetime, g.MaxInstanceLifetime))
-	g.PlacementGroup = unless("", cmp.Or(in.PlacementGroup, g.PlacementGroup))
+	g.DefaultInstanceWarmup = nilIf(-1, cmp.Or(in.DefaultInstanceWarmup, g.DefaultInstanceWarmup))
+	g.MaxInstanceLifetime = nilIf(0, cmp.Or(in.MaxInstanceLifetime, g.MaxInstanceLifetime))
+	g.PlacementGroup = nilIf("", cmp.Or(in.PlacementGroup, g.PlacementGroup))
 	g.DeletionProtection = cmp.Or(in.DeletionProtection, g.DeletionProtection)
 	g.InstanceLifecyclePolicy = cmp.Or(in.InstanceLifecyclePolicy, g.InstanceLifecyclePolicy)
 	if len(in.TerminationPolicies) > 0 {
@@ -112,7 +132,9 @@ func (c *Cloud) update(group *Group, in *as.UpdateAutoScalingGroupInput) error {
 		g.AvailabilityZones = in.AvailabilityZones
 	}
 	if in.VPCZoneIdentifier != nil { // the nth subnet is in the nth zone
-		g.VPCZoneIdentifier, g.AvailabilityZones = in.VPCZoneIdentifier, zones[:min(strings.Count(*in.VPCZoneIdentifier, ",")+1, len(zones))]
+		subnets := strings.Count(*in.VPCZoneIdentifier, ",") + 1
+		g.VPCZoneIdentifier = in.VPCZoneIdentifier
+		g.AvailabilityZones = zones[:min(subnets, len(zones))]
 	}
 	if len(g.AvailabilityZones) == 0 {
 		return invalid("At least one Availability Zone or VPC Subnet is required.")
@@ -194,7 +216,8 @@ func checkHealthyRange(least, most int32) error {
 	return nil
 }
 
-func unless[T comparable](off T, value *T) *T {
+// nilIf drops the value that turns a setting off.
+func nilIf[T comparable](off T, value *T) *T {
 	if value == nil || *value == off {
 		return nil
 	}
@@ -278,8 +301,12 @@ func (g *Group) snapshot() types.AutoScalingGroup {
 	if g.WarmPoolConfiguration != nil {
 		s.WarmPoolSize = new(int32(len(where(g.Warm, (*Instance).pooled))))
 	}
-	s.Tags, s.EnabledMetrics, s.SuspendedProcesses = reversed(s.Tags), reversed(s.EnabledMetrics), reversed(s.SuspendedProcesses)
-	s.LoadBalancerNames, s.TargetGroupARNs, s.AvailabilityZones = reversed(s.LoadBalancerNames), reversed(s.TargetGroupARNs), reversed(s.AvailabilityZones)
+	s.Tags = reversed(s.Tags)
+	s.EnabledMetrics = reversed(s.EnabledMetrics)
+	s.SuspendedProcesses = reversed(s.SuspendedProcesses)
+	s.LoadBalancerNames = reversed(s.LoadBalancerNames)
+	s.TargetGroupARNs = reversed(s.TargetGroupARNs)
+	s.AvailabilityZones = reversed(s.AvailabilityZones)
 	return s
 }
 

@@ -99,7 +99,7 @@ func (g *Group) putHook(in types.LifecycleHookSpecification) error {
 	hook.HeartbeatTimeout = cmp.Or(in.HeartbeatTimeout, hook.HeartbeatTimeout)
 	hook.GlobalTimeout = new(min(172800, 100**hook.HeartbeatTimeout))
 	hook.NotificationMetadata = cmp.Or(in.NotificationMetadata, hook.NotificationMetadata)
-	hook.NotificationTargetARN = unless("", cmp.Or(in.NotificationTargetARN, hook.NotificationTargetARN))
+	hook.NotificationTargetARN = nilIf("", cmp.Or(in.NotificationTargetARN, hook.NotificationTargetARN))
 	hook.RoleARN = cmp.Or(in.RoleARN, hook.RoleARN)
 	if hook.NotificationTargetARN == nil && in.RoleARN == nil {
 		hook.RoleARN = nil

@@ -109,7 +109,8 @@ func (c *Cloud) launch(g *Group, zone string, state types.LifecycleState, cause 
 	status, reason := types.ScalingActivityStatusCodeFailed, imageFailure(i.Image)
 	delay := retryDelay
 	if reason == "" && c.FailLaunch != nil {
-		if status, reason = c.FailLaunch(g, zone); reason != "" {
+		status, reason = c.FailLaunch(g, zone)
+		if reason != "" {
 			delay = g.passOver(zone)
 		}
 	}
@@ -121,7 +122,9 @@ func (c *Cloud) launch(g *Group, zone string, state types.LifecycleState, cause 
 	}
 
 	g.Launched++
-	i.InstanceId, i.AvailabilityZone, i.HealthStatus = new(c.NextID("i")), &zone, new("Healthy")
+	i.InstanceId = new(c.NextID("i"))
+	i.AvailabilityZone = &zone
+	i.HealthStatus = new("Healthy")
 	i.ProtectedFromScaleIn = new(aws.ToBool(g.NewInstancesProtectedFromScaleIn))
 	i.serial, i.launched = g.Launched, c.now
 	i.Sick = i.Image == ImageSick || c.IsSick != nil && c.IsSick(i.Image)

@@ -93,35 +93,70 @@ func (c *Cloud) checkTemplate(given *types.LaunchTemplateSpecification) (*types.
 	}
 }
 
+func countTrue(conditions ...bool) (n int) {
+	for _, condition := range conditions {
+		if condition {
+			n++
+		}
+	}
+	return n
+}
+
+// setLaunchSource takes exactly one source, or none for a group that has one.
 func (c *Cloud) setLaunchSource(g *types.AutoScalingGroup, in *as.UpdateAutoScalingGroupInput) (err error) {
-	given := slices.DeleteFunc([]bool{in.LaunchConfigurationName != nil, in.LaunchTemplate != nil, in.MixedInstancesPolicy != nil}, func(b bool) bool { return !b })
-	if len(given) == 0 && (g.LaunchConfigurationName != nil || g.LaunchTemplate != nil || g.MixedInstancesPolicy != nil) {
+	given := countTrue(in.LaunchConfigurationName != nil, in.LaunchTemplate != nil, in.MixedInstancesPolicy != nil)
+	hasSource := g.LaunchConfigurationName != nil || g.LaunchTemplate != nil || g.MixedInstancesPolicy != nil
+	if given == 0 && hasSource {
 		return nil
 	}
-	if len(given) != 1 {
+	if given != 1 {
 		return invalid("Valid requests must contain either LaunchTemplate, LaunchConfigurationName, InstanceId or MixedInstancesPolicy parameter.")
 	}
-	g.LaunchConfigurationName, g.LaunchTemplate, g.MixedInstancesPolicy = in.LaunchConfigurationName, nil, nil
+	g.LaunchConfigurationName = in.LaunchConfigurationName
+	g.LaunchTemplate = nil
+	g.MixedInstancesPolicy = nil
 	switch {
 	case in.LaunchTemplate != nil:
 		g.LaunchTemplate, err = c.checkTemplate(in.LaunchTemplate)
 	case in.MixedInstancesPolicy != nil:
-		template := *cmp.Or(in.MixedInstancesPolicy.LaunchTemplate, &types.LaunchTemplate{})
-		template.LaunchTemplateSpecification, err = c.checkTemplate(template.LaunchTemplateSpecification)
-		err = cmp.Or(err, checkWeights(template.Overrides))
-		d := *cmp.Or(in.MixedInstancesPolicy.InstancesDistribution, &types.InstancesDistribution{})
-		d.OnDemandAllocationStrategy, d.SpotAllocationStrategy = cmp.Or(d.OnDemandAllocationStrategy, new("prioritized")), cmp.Or(d.SpotAllocationStrategy, new("lowest-price"))
-		d.OnDemandBaseCapacity, d.OnDemandPercentageAboveBaseCapacity = cmp.Or(d.OnDemandBaseCapacity, aws.Int32(0)), cmp.Or(d.OnDemandPercentageAboveBaseCapacity, aws.Int32(100))
-		if d.SpotMaxPrice = unless("", d.SpotMaxPrice); *d.SpotAllocationStrategy == "lowest-price" {
-			d.SpotInstancePools = cmp.Or(d.SpotInstancePools, aws.Int32(2))
-		} else if d.SpotInstancePools != nil {
-			return invalid("SpotInstancePools option is only available with the lowest-price allocation strategy.")
-		}
-		g.MixedInstancesPolicy = &types.MixedInstancesPolicy{LaunchTemplate: &template, InstancesDistribution: &d}
+		g.MixedInstancesPolicy, err = c.checkMixedPolicy(in.MixedInstancesPolicy)
 	case c.Configurations[*in.LaunchConfigurationName].ImageId == nil:
 		return invalid("Launch configuration name not found - %s", *in.LaunchConfigurationName)
 	}
 	return err
+}
+
+// checkMixedPolicy returns the policy as AWS stores it.
+func (c *Cloud) checkMixedPolicy(given *types.MixedInstancesPolicy) (*types.MixedInstancesPolicy, error) {
+	distribution, err := checkDistribution(given.InstancesDistribution)
+	if err != nil {
+		return nil, err
+	}
+	template := *cmp.Or(given.LaunchTemplate, &types.LaunchTemplate{})
+	template.LaunchTemplateSpecification, err = c.checkTemplate(template.LaunchTemplateSpecification)
+	if err != nil {
+		return nil, err
+	}
+	if err := checkWeights(template.Overrides); err != nil {
+		return nil, err
+	}
+	return &types.MixedInstancesPolicy{LaunchTemplate: &template, InstancesDistribution: distribution}, nil
+}
+
+// checkDistribution fills in the defaults of InstancesDistribution [G].
+func checkDistribution(given *types.InstancesDistribution) (*types.InstancesDistribution, error) {
+	d := *cmp.Or(given, &types.InstancesDistribution{})
+	d.OnDemandAllocationStrategy = cmp.Or(d.OnDemandAllocationStrategy, new("prioritized"))
+	d.OnDemandBaseCapacity = cmp.Or(d.OnDemandBaseCapacity, aws.Int32(0))
+	d.OnDemandPercentageAboveBaseCapacity = cmp.Or(d.OnDemandPercentageAboveBaseCapacity, aws.Int32(100))
+	d.SpotAllocationStrategy = cmp.Or(d.SpotAllocationStrategy, new("lowest-price"))
+	d.SpotMaxPrice = nilIf("", d.SpotMaxPrice)
+	if *d.SpotAllocationStrategy == "lowest-price" {
+		d.SpotInstancePools = cmp.Or(d.SpotInstancePools, aws.Int32(2))
+	} else if d.SpotInstancePools != nil {
+		return nil, invalid("SpotInstancePools option is only available with the lowest-price allocation strategy.")
+	}
+	return &d, nil
 }
 
 func hasWeight(override types.LaunchTemplateOverrides) bool { return override.WeightedCapacity != nil }
@@ -164,7 +199,7 @@ func (c *Cloud) DeleteLaunchConfiguration(in *as.DeleteLaunchConfigurationInput)
 	}
 	for _, g := range c.Groups {
 		for _, i := range slices.Concat(g.Members, g.Warm, g.launching) {
-			i.LaunchConfigurationName = unless(name, i.LaunchConfigurationName)
+			i.LaunchConfigurationName = nilIf(name, i.LaunchConfigurationName)
 		}
 	}
 	delete(c.Configurations, name)

@@ -88,7 +88,7 @@ func (c *Cloud) PutWarmPool(in *as.PutWarmPoolInput) (*as.PutWarmPoolOutput, err
 		old := cmp.Or(g.WarmPoolConfiguration, &types.WarmPoolConfiguration{})
 		pool := &types.WarmPoolConfiguration{
 			MinSize:                  new(aws.ToInt32(in.MinSize)),
-			MaxGroupPreparedCapacity: unless(-1, cmp.Or(in.MaxGroupPreparedCapacity, old.MaxGroupPreparedCapacity)),
+			MaxGroupPreparedCapacity: nilIf(-1, cmp.Or(in.MaxGroupPreparedCapacity, old.MaxGroupPreparedCapacity)),
 			PoolState:                cmp.Or(in.PoolState, types.WarmPoolStateStopped),
 			InstanceReusePolicy:      in.InstanceReusePolicy,
 		}
