@@ -31,6 +31,12 @@ type Resource[State, Result any] interface {
 	Result(ctx context.Context, before, after *State) (*Result, error)
 }
 
+// Rereader is a Resource whose own steps read it back, because later ones wait for it to settle.
+// It gets no read-back step, and Reread supplies the state for the result once the steps have run.
+type Rereader[State any] interface {
+	Reread(ctx context.Context) (*State, error)
+}
+
 // Plan reads the resource and returns the task's plan, with its diff and its read-back.
 func Plan[State, Result any](ctx context.Context, r Resource[State, Result]) (*ansiblemod.Plan[Result], error) {
 	have, err := r.Find(ctx)
@@ -47,7 +53,8 @@ func Plan[State, Result any](ctx context.Context, r Resource[State, Result]) (*a
 	}
 
 	after := want
-	if steps.Writes() && !steps.ReadBack.Skip {
+	rereader, readsBackItself := r.(Rereader[State])
+	if steps.Writes() && !steps.ReadBack.Skip && !readsBackItself {
 		steps.Await(func(ctx context.Context) (err error) {
 			after, err = readBack(ctx, r, steps.ReadBack, have, want)
 			return err
@@ -58,7 +65,15 @@ func Plan[State, Result any](ctx context.Context, r Resource[State, Result]) (*a
 		After:   view(r, want),
 		Steps:   steps.list,
 		Predict: func(ctx context.Context) (*Result, error) { return r.Result(ctx, have, want) },
-		Reread:  func(ctx context.Context) (*Result, error) { return r.Result(ctx, have, after) },
+		Reread: func(ctx context.Context) (_ *Result, err error) {
+			if readsBackItself {
+				after, err = rereader.Reread(ctx)
+			}
+			if err != nil {
+				return nil, err
+			}
+			return r.Result(ctx, have, after)
+		},
 	}, nil
 }
 

@@ -192,3 +192,25 @@ func TestLosingARaceIsNoFailure(t *testing.T) {
 		})
 	}
 }
+
+// settlingLamps reads itself back.
+type settlingLamps struct{ *lamps }
+
+func (settlingLamps) Reread(context.Context) (*lamp, error) { return &lamp{Color: "settled"}, nil }
+
+func TestARereaderSuppliesTheResultInPlaceOfAReadBack(t *testing.T) {
+	l := &lamps{color: "red", wanted: "blue"}
+	module := ansiblemod.Module[options, lamp]{
+		Name: "lamp",
+		Plan: func(ctx context.Context, _ options) (*ansiblemod.Plan[lamp], error) {
+			return Plan(ctx, settlingLamps{l})
+		},
+	}
+	if color := ansiblemodtest.OK(t, module, args{}.Check()).Get("color").Str; color != "blue" {
+		t.Errorf("check mode predicts %q, want blue", color)
+	}
+	l.reads = 0
+	if color := ansiblemodtest.OK(t, module, args{}).Get("color").Str; color != "settled" || l.reads != 1 {
+		t.Errorf("got %q after %d reads, want settled after 1", color, l.reads)
+	}
+}

@@ -13,6 +13,9 @@ import (
 
 	"github.com/ansiblego/ansible-go-aws/internal/awstest"
 	"github.com/ansiblego/ansible-go-aws/internal/awstest/asgfake"
+	"github.com/ansiblego/ansible-go-aws/modules/ec2_asg/internal/options"
+	"github.com/ansiblego/ansible-go-aws/modules/ec2_asg/internal/report"
+	"github.com/ansiblego/ansible-go-aws/pkg/ansiblemod"
 	"github.com/ansiblego/ansible-go-aws/pkg/ansiblemod/ansiblemodtest"
 )
 
@@ -184,7 +187,9 @@ func (w *world) tamper(f func(ctx context.Context, operation string, call func()
 		return stack.Initialize.Add(middleware.InitializeMiddlewareFunc("Tamper", wrap), middleware.After)
 	})
 	m := Module
-	m.Plan = func(ctx context.Context, p params) (*plan, error) { return planGroup(ctx, cfg, p) }
+	m.Plan = func(ctx context.Context, o options.Options) (*ansiblemod.Plan[report.Result], error) {
+		return plan(ctx, cfg, o)
+	}
 	w.Module = m
 }
 

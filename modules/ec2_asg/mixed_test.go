@@ -1,10 +1,13 @@
 package ec2asg
 
 import (
+	"reflect"
 	"testing"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/autoscaling/types"
+
+	"github.com/ansiblego/ansible-go-aws/internal/asgx"
 )
 
 var nodeTemplate = args{"launch_template": args{"launch_template_name": "node"}}
@@ -39,7 +42,7 @@ func TestMixedPolicyClashes(t *testing.T) {
 		w.fails(mixed(args{"instance_types": numbered("m%d.large", 0, 41)}), "AWS allows 40")
 
 		g.DesiredCapacityType = new("vcpu")
-		g.MixedInstancesPolicy.LaunchTemplate.Overrides = []override{{InstanceRequirements: &types.InstanceRequirements{}}}
+		g.MixedInstancesPolicy.LaunchTemplate.Overrides = []asgx.Override{{InstanceRequirements: &types.InstanceRequirements{}}}
 		w.fails(shares(args{"on_demand_allocation_strategy": "prioritized"}), "a prioritized allocation strategy needs instance_types")
 		w.fails(mixed(args{"instance_types": "m5.large"}), "sizes are in vcpu")
 		w.fails(mixed(args{"instance_types": []string{}}), "sizes are in vcpu")
@@ -48,13 +51,13 @@ func TestMixedPolicyClashes(t *testing.T) {
 }
 
 func TestALivePolicyIsSentInTheFormThatAWSTakes(t *testing.T) {
-	var g group
+	var g types.AutoScalingGroup
 	g.MixedInstancesPolicy = &types.MixedInstancesPolicy{InstancesDistribution: &types.InstancesDistribution{
 		SpotAllocationStrategy: new("capacity-optimized"), SpotInstancePools: aws.Int32(2),
 		DistributionSegments: make([]types.DistributionSegment, 1), OnDemandBaseCapacity: aws.Int32(0), OnDemandPercentageAboveBaseCapacity: aws.Int32(100),
 	}}
 	want := &types.InstancesDistribution{SpotAllocationStrategy: new("capacity-optimized"), DistributionSegments: make([]types.DistributionSegment, 1)}
-	if got := launchOf(&g).MixedInstancesPolicy.InstancesDistribution; !same(got, want) {
+	if got := asgx.SourceOf(&g).Request().MixedInstancesPolicy.InstancesDistribution; !reflect.DeepEqual(got, want) {
 		t.Errorf("got %+v, want no pools and no On-Demand shares", got)
 	}
 }

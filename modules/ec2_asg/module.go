@@ -1,13 +1,23 @@
-// The ec2_asg module manages an Auto Scaling group.
+// Package ec2asg is the module ec2_asg, which manages an Auto Scaling group.
+//
+// Data runs one way through the packages under internal, and each imports only those above it:
+//
+//	options   what the task says
+//	state     what a group is, and how it is read
+//	desired   the state with the options on top
+//	steps     the writes and waits that lead from one to the other
+//	report    the result and the diff
 package ec2asg
 
 import (
 	"github.com/ansiblego/ansible-go-aws/internal/awsx"
 	"github.com/ansiblego/ansible-go-aws/internal/rollout"
+	"github.com/ansiblego/ansible-go-aws/modules/ec2_asg/internal/options"
+	"github.com/ansiblego/ansible-go-aws/modules/ec2_asg/internal/report"
 	"github.com/ansiblego/ansible-go-aws/pkg/ansiblemod"
 )
 
-var Module = ansiblemod.Module[params, result]{
+var Module = ansiblemod.Module[options.Options, report.Result]{
 	Name:     "ec2_asg",
 	Aliases:  []string{"autoscaling_group"},
 	Replaces: awsx.Collections,
@@ -113,5 +123,5 @@ var Module = ansiblemod.Module[params, result]{
 		{"replace_all_instances", "detach_instances"},
 	}},
 	ForgivingLists: true,
-	Plan:           awsx.Connected(planGroup),
+	Plan:           awsx.Connected(plan),
 }

@@ -7,6 +7,7 @@ import (
 	"io"
 	"math/rand/v2"
 	"os"
+	"runtime/debug"
 	"slices"
 	"strconv"
 	"strings"
@@ -20,6 +21,7 @@ import (
 	"github.com/ansiblego/ansible-go-aws/internal/asgx"
 	"github.com/ansiblego/ansible-go-aws/internal/awstest"
 	"github.com/ansiblego/ansible-go-aws/internal/awstest/asgfake"
+	"github.com/ansiblego/ansible-go-aws/internal/sets"
 	"github.com/ansiblego/ansible-go-aws/pkg/ansiblemod/ansiblemodtest"
 )
 
@@ -359,7 +361,7 @@ func (t *trial) checkSettled(result gjson.Result) {
 	}
 	if !t.Protected {
 		t.equal("protected instances", t.protected(), []string{})
-	} else if lost := without(without(t.wasProtected, without(t.wasProtected, t.ids())), t.protected()); len(lost) > 0 {
+	} else if lost := sets.Without(sets.Without(t.wasProtected, sets.Without(t.wasProtected, t.ids())), t.protected()); len(lost) > 0 {
 		t.t.Errorf("%v lost their protection", lost)
 	}
 	if t.Pool {
@@ -381,7 +383,7 @@ func (t *trial) checkOutcome(result gjson.Result) {
 	case failed && t.good():
 		t.t.Errorf("failed: %s", result.Get("msg"))
 	case failed:
-		if len(without(t.initial, t.ids())) < len(t.initial) {
+		if len(sets.Without(t.initial, t.ids())) < len(t.initial) {
 			t.equal("what the group launches after a failure", t.launchesImage(), "ami-old")
 		}
 		if t.Image != asgfake.ImageFlaky && (t.final.Desired >= t.start.Desired || t.Earlier > 0 && t.kind == noFault) {
@@ -390,7 +392,7 @@ func (t *trial) checkOutcome(result gjson.Result) {
 	case !t.good() && t.Image != asgfake.ImageFlaky && t.final.Desired > 0:
 		t.t.Errorf("succeeded with %s", t.Image)
 	default:
-		t.equal("candidates left", len(t.candidates)-len(without(t.candidates, t.ids())), 0)
+		t.equal("candidates left", len(t.candidates)-len(sets.Without(t.candidates, t.ids())), 0)
 		t.equal("outdated instances in the pool", strings.Contains(images(g.Warm), "ami-old"), false)
 		if t.Named == 0 && t.good() {
 			t.equal("serving capacity", t.Healthy(g), *g.DesiredCapacity)
@@ -465,8 +467,13 @@ func play(t *testing.T, s scenario, f fault) {
 	})
 }
 
-// seeds scales a number of seeds by ROLLOUT_SEEDS, for a longer search.
+// seeds scales a number of seeds by ROLLOUT_SEEDS, for a longer search. The race detector gets
+// a quarter of them: it is many times slower, and every seed takes the same concurrent paths.
 func seeds(usual uint64) uint64 {
+	build, _ := debug.ReadBuildInfo()
+	if slices.Contains(build.Settings, debug.BuildSetting{Key: "-race", Value: "true"}) {
+		usual /= 4
+	}
 	factor, _ := strconv.ParseUint(os.Getenv("ROLLOUT_SEEDS"), 10, 64)
 	return usual * max(factor, 1)
 }

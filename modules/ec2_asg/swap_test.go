@@ -9,6 +9,7 @@ import (
 
 	"github.com/ansiblego/ansible-go-aws/internal/awstest"
 	"github.com/ansiblego/ansible-go-aws/internal/awstest/asgfake"
+	"github.com/ansiblego/ansible-go-aws/internal/sets"
 	"github.com/ansiblego/ansible-go-aws/pkg/ansiblemod/ansiblemodtest"
 )
 
@@ -40,7 +41,7 @@ func TestSwapWaitsForTheNewBalancer(t *testing.T) {
 			w.neverBelow(2)
 			w.fails(swap, want)
 			w.fails(swap, want) // with nothing left to attach
-			w.equal("attached", set(g.TargetGroupARNs), []string{frontEnd, next})
+			w.equal("attached", sets.Sorted(g.TargetGroupARNs), []string{frontEnd, next})
 			w.Watch = nil
 			w.converges(swap.With(args{"wait_for_instances": false}))
 		})

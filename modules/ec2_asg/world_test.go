@@ -15,6 +15,10 @@ import (
 	"github.com/ansiblego/ansible-go-aws/internal/asgx"
 	"github.com/ansiblego/ansible-go-aws/internal/awstest"
 	"github.com/ansiblego/ansible-go-aws/internal/awstest/asgfake"
+	"github.com/ansiblego/ansible-go-aws/internal/sets"
+	"github.com/ansiblego/ansible-go-aws/modules/ec2_asg/internal/options"
+	"github.com/ansiblego/ansible-go-aws/modules/ec2_asg/internal/report"
+	"github.com/ansiblego/ansible-go-aws/pkg/ansiblemod"
 	"github.com/ansiblego/ansible-go-aws/pkg/ansiblemod/ansiblemodtest"
 )
 
@@ -46,7 +50,9 @@ func inWorld(t *testing.T, test func(w *world)) {
 // moduleFor aims the module at the fake, where its calls carry the actor's name.
 func moduleFor(cloud *asgfake.Cloud, actor string) ansiblemodtest.Module {
 	m, cfg := Module, cloud.ConfigFor(actor)
-	m.Plan = func(ctx context.Context, p params) (*plan, error) { return planGroup(ctx, cfg, p) }
+	m.Plan = func(ctx context.Context, o options.Options) (*ansiblemod.Plan[report.Result], error) {
+		return plan(ctx, cfg, o)
+	}
 	return m
 }
 
@@ -109,7 +115,7 @@ func (w *world) sizes() asgx.Sizes {
 }
 
 func (w *world) ids() []string {
-	return set(collect(w.group().Counted(), (*asgfake.Instance).ID))
+	return sets.Sorted(collect(w.group().Counted(), (*asgfake.Instance).ID))
 }
 
 func (w *world) protected() (ids []string) {
@@ -118,7 +124,7 @@ func (w *world) protected() (ids []string) {
 			ids = append(ids, i.ID())
 		}
 	}
-	return set(ids)
+	return sets.Sorted(ids)
 }
 
 // after runs do once, before the first call that comes later than the delay.
@@ -140,6 +146,14 @@ func (w *world) deny(operations ...string) {
 		}
 		return nil
 	}
+}
+
+func collect[T, U any](items []T, convert func(T) U) []U {
+	converted := make([]U, len(items))
+	for n, item := range items {
+		converted[n] = convert(item)
+	}
+	return converted
 }
 
 func texts(list gjson.Result) []string { return collect(list.Array(), gjson.Result.String) }

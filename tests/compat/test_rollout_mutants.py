@@ -30,9 +30,9 @@ MUTANTS = {
         "serving capacity is|AWS scaled in|instances are left",
     ),
     "takes instances that nobody named": (
-        "modules/ec2_asg/replace.go",
-        "!c.ReplaceAll && !named,",
-        "false,",
+        "modules/ec2_asg/internal/steps/candidates.go",
+        "case !p.options.ReplaceAll && !named:",
+        "case false:",
         "was no candidate",
     ),
     "launches a whole last batch": (

@@ -1,0 +1,91 @@
+package state
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/service/autoscaling"
+	"github.com/aws/aws-sdk-go-v2/service/autoscaling/types"
+
+	"github.com/ansiblego/ansible-go-aws/internal/asgx"
+	"github.com/ansiblego/ansible-go-aws/internal/awsx"
+)
+
+// Client reaches one group in AWS.
+type Client struct {
+	Config aws.Config
+	API    *autoscaling.Client
+	Name   string
+}
+
+// NewClient returns the client for the group with a name.
+func NewClient(cfg aws.Config, name string) *Client {
+	return &Client{Config: cfg, API: autoscaling.NewFromConfig(cfg), Name: name}
+}
+
+// Read returns the group as AWS shows it, without its hooks and notifications. It is nil when there is no such group.
+func (c *Client) Read(ctx context.Context) (*Group, error) {
+	found, err := asgx.Find(ctx, c.API, c.Name)
+	if found == nil {
+		return nil, err
+	}
+	return &Group{ASG: *found}, nil
+}
+
+// ReadExisting is Read for a group that must still exist.
+func (c *Client) ReadExisting(ctx context.Context) (*Group, error) {
+	g, err := c.Read(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if g == nil || g.Deleting() {
+		return nil, asgx.ErrGone
+	}
+	return g, nil
+}
+
+// ReadHooks returns the lifecycle hooks by name.
+func (c *Client) ReadHooks(ctx context.Context) (map[string]Hook, error) {
+	out, err := c.API.DescribeLifecycleHooks(ctx, &autoscaling.DescribeLifecycleHooksInput{AutoScalingGroupName: &c.Name})
+	if err != nil {
+		return nil, fmt.Errorf("read the lifecycle hooks of group %q: %w", c.Name, err)
+	}
+	hooks := map[string]Hook{}
+	for _, live := range out.LifecycleHooks {
+		hook := Hook{
+			LifecycleHookName:     live.LifecycleHookName,
+			LifecycleTransition:   live.LifecycleTransition,
+			HeartbeatTimeout:      live.HeartbeatTimeout,
+			DefaultResult:         live.DefaultResult,
+			NotificationTargetARN: awsx.NilIfEmpty(live.NotificationTargetARN),
+			NotificationMetadata:  awsx.NilIfEmpty(live.NotificationMetadata),
+		}
+		if hook.NotificationTargetARN != nil { // a role means nothing without a target
+			hook.RoleARN = awsx.NilIfEmpty(live.RoleARN)
+		}
+		hooks[aws.ToString(live.LifecycleHookName)] = hook
+	}
+	return hooks, nil
+}
+
+// readNotifications returns the events that are sent to a topic.
+func (c *Client) readNotifications(ctx context.Context, topic string) ([]string, error) {
+	pages := autoscaling.NewDescribeNotificationConfigurationsPaginator(c.API, &autoscaling.DescribeNotificationConfigurationsInput{
+		AutoScalingGroupNames: []string{c.Name},
+		MaxRecords:            aws.Int32(100),
+	})
+	all, err := awsx.All(ctx, pages, func(page *autoscaling.DescribeNotificationConfigurationsOutput) []types.NotificationConfiguration {
+		return page.NotificationConfigurations
+	})
+	if err != nil {
+		return nil, fmt.Errorf("read the notifications of group %q: %w", c.Name, err)
+	}
+	var events []string
+	for _, notification := range all {
+		if aws.ToString(notification.TopicARN) == topic {
+			events = append(events, aws.ToString(notification.NotificationType))
+		}
+	}
+	return events, nil
+}
