@@ -66,7 +66,8 @@ func (d *Distribution) Check(live *types.InstancesDistribution) error {
 		checkStrategy("on_demand_allocation_strategy", d.OnDemandAllocationStrategy, live.OnDemandAllocationStrategy, onDemandStrategies),
 		checkStrategy("spot_allocation_strategy", d.SpotAllocationStrategy, live.SpotAllocationStrategy, spotStrategies),
 	)
-	if want := d.AppliedTo(live); err == nil && d.SpotInstancePools != nil && !TakesPools(*want) {
+	want := d.AppliedTo(live)
+	if err == nil && d.SpotInstancePools != nil && !TakesPools(*want) {
 		return fmt.Errorf("spot_instance_pools needs the spot_allocation_strategy %s, but that would be %s", PoolStrategy, *want.SpotAllocationStrategy)
 	}
 	return err

@@ -14,7 +14,7 @@ type Sizes struct{ Min, Desired, Max int32 }
 
 // SizesOf returns the sizes of a group.
 func SizesOf(g *types.AutoScalingGroup) Sizes {
-	return Sizes{aws.ToInt32(g.MinSize), aws.ToInt32(g.DesiredCapacity), aws.ToInt32(g.MaxSize)}
+	return Sizes{Min: aws.ToInt32(g.MinSize), Desired: aws.ToInt32(g.DesiredCapacity), Max: aws.ToInt32(g.MaxSize)}
 }
 
 func (s Sizes) String() string {

@@ -112,7 +112,11 @@ func (s Source) Request() *autoscaling.UpdateAutoScalingGroupInput {
 		}
 		s.Mixed = &types.MixedInstancesPolicy{LaunchTemplate: s.Mixed.LaunchTemplate, InstancesDistribution: &d}
 	}
-	return &autoscaling.UpdateAutoScalingGroupInput{LaunchConfigurationName: s.Configuration, LaunchTemplate: s.Template, MixedInstancesPolicy: s.Mixed}
+	return &autoscaling.UpdateAutoScalingGroupInput{
+		LaunchConfigurationName: s.Configuration,
+		LaunchTemplate:          s.Template,
+		MixedInstancesPolicy:    s.Mixed,
+	}
 }
 
 // PoolStrategy is the default Spot allocation strategy, and the only one that takes a number of pools.
@@ -124,6 +128,7 @@ func TakesPools(d types.InstancesDistribution) bool {
 }
 
 // Key is the same for two sources with the same configuration or template versions, whatever their instance types.
+// It is "web-2" for a launch configuration, and "lt-0ab:7" for a template.
 func (s Source) Key() string {
 	var parts []string
 	for _, t := range s.Templates() {
@@ -164,9 +169,13 @@ func Resolve(ctx context.Context, cfg aws.Config, s Source) (Resolved, error) {
 			number = found.LatestVersionNumber
 		}
 		version := strconv.FormatInt(aws.ToInt64(number), 10)
-		return &Template{LaunchTemplateId: found.LaunchTemplateId, LaunchTemplateName: found.LaunchTemplateName, Version: &version}
+		return &Template{
+			LaunchTemplateId:   found.LaunchTemplateId,
+			LaunchTemplateName: found.LaunchTemplateName,
+			Version:            &version,
+		}
 	})
-	return Resolved{s, pinned}, failure
+	return Resolved{Source: s, Pinned: pinned}, failure
 }
 
 // Launched reports whether an instance is on this source, and so is not outdated.

@@ -58,45 +58,72 @@ type facts struct {
 // ViewOf returns the view of a group.
 func ViewOf(g *types.AutoScalingGroup) View {
 	v := View{
-		AutoScalingGroup: g, Tags: g.Tags, TargetGroupARNs: g.TargetGroupARNs, LaunchConfigName: g.LaunchConfigurationName,
-		MixedInstancesPolicyFull: g.MixedInstancesPolicy, InstanceFacts: map[string]facts{},
+		AutoScalingGroup:         g,
+		Tags:                     g.Tags,
+		TargetGroupARNs:          g.TargetGroupARNs,
+		LaunchConfigName:         g.LaunchConfigurationName,
+		MixedInstancesPolicyFull: g.MixedInstancesPolicy,
+		InstanceFacts:            map[string]facts{},
 	}
 	for _, arn := range g.TargetGroupARNs {
 		v.TargetGroupNames = append(v.TargetGroupNames, TargetGroupName(arn))
 	}
 	for _, m := range g.EnabledMetrics {
-		v.EnabledMetrics = append(v.EnabledMetrics, metric{m, m.Metric, m.Granularity})
+		v.EnabledMetrics = append(v.EnabledMetrics, metric{
+			EnabledMetric:    m,
+			CamelMetric:      m.Metric,
+			CamelGranularity: m.Granularity,
+		})
 	}
-	slices.SortFunc(v.EnabledMetrics, func(a, b metric) int { return strings.Compare(aws.ToString(a.Metric), aws.ToString(b.Metric)) })
+	slices.SortFunc(v.EnabledMetrics, func(a, b metric) int {
+		return strings.Compare(aws.ToString(a.Metric), aws.ToString(b.Metric))
+	})
 	v.MetricsCollection = v.EnabledMetrics
 	for i := range g.Instances {
 		v.add(&g.Instances[i])
 	}
-	slices.SortFunc(v.InstanceDetails, func(a, b details) int { return strings.Compare(aws.ToString(a.InstanceId), aws.ToString(b.InstanceId)) })
+	slices.SortFunc(v.InstanceDetails, func(a, b details) int {
+		return strings.Compare(aws.ToString(a.InstanceId), aws.ToString(b.InstanceId))
+	})
 	return v
 }
 
-func (g *View) add(i *types.Instance) {
-	id, health := aws.ToString(i.InstanceId), strings.ToUpper(aws.ToString(i.HealthStatus))
-	g.InstanceIDs = append(g.InstanceIDs, id)
-	g.InstanceDetails = append(g.InstanceDetails, details{instance{i, g.AutoScalingGroupName}, health})
-	g.Instances = append(g.Instances, instance{i, g.AutoScalingGroupName})
+func (v *View) add(i *types.Instance) {
+	id := aws.ToString(i.InstanceId)
+	health := strings.ToUpper(aws.ToString(i.HealthStatus))
+	listed := instance{Instance: i, GroupName: v.AutoScalingGroupName}
+	v.InstanceIDs = append(v.InstanceIDs, id)
+	v.Instances = append(v.Instances, listed)
+	v.InstanceDetails = append(v.InstanceDetails, details{instance: listed, HealthStatus: health})
+	v.InstanceFacts[id] = factsOf(i)
+
+	healthy := health == "HEALTHY"
+	if healthy {
+		v.Healthy++
+	} else {
+		v.Unhealthy++
+	}
+	if healthy && InService(*i) {
+		v.Viable++
+	}
+	switch i.LifecycleState {
+	case types.LifecycleStateInService:
+		v.InService++
+	case types.LifecycleStatePending:
+		v.Pending++
+	case types.LifecycleStateTerminating:
+		v.Terminating++
+	}
+}
+
+func factsOf(i *types.Instance) facts {
 	f := facts{HealthStatus: i.HealthStatus, LifecycleState: i.LifecycleState, LaunchConfigName: i.LaunchConfigurationName}
 	if t := i.LaunchTemplate; t != nil {
-		f.LaunchTemplate = map[string]*string{"LaunchTemplateId": t.LaunchTemplateId, "LaunchTemplateName": t.LaunchTemplateName, "Version": t.Version}
-	}
-	g.InstanceFacts[id] = f
-
-	healthy, inService := health == "HEALTHY", i.LifecycleState == types.LifecycleStateInService
-	count := func(total *int, applies bool) {
-		if applies {
-			*total++
+		f.LaunchTemplate = map[string]*string{
+			"LaunchTemplateId":   t.LaunchTemplateId,
+			"LaunchTemplateName": t.LaunchTemplateName,
+			"Version":            t.Version,
 		}
 	}
-	count(&g.Healthy, healthy)
-	count(&g.Unhealthy, !healthy)
-	count(&g.InService, inService)
-	count(&g.Viable, healthy && inService)
-	count(&g.Pending, i.LifecycleState == types.LifecycleStatePending)
-	count(&g.Terminating, i.LifecycleState == types.LifecycleStateTerminating)
+	return f
 }

@@ -46,14 +46,15 @@ const (
 
 // Watch reads a record until it can tell what became of the owner, which takes
 // up to Expiry. read returns "" when there is no record. An outage, which may
-// have silenced the owner too, starts the count again; patience bounds that.
-func Watch(ctx context.Context, patience time.Duration, read func(context.Context) (string, error)) (Verdict, error) {
+// have silenced the owner too, starts the count again; timeout bounds that.
+func Watch(ctx context.Context, timeout time.Duration, read func(context.Context) (string, error)) (Verdict, error) {
 	var (
 		verdict Verdict
 		last    string
 		since   time.Time
 	)
-	err := awsx.Until(ctx, Expiry+lagAllowance+max(patience, Expiry), func(ctx context.Context) (string, error) {
+	limit := Expiry + lagAllowance + max(timeout, Expiry)
+	err := awsx.Until(ctx, limit, func(ctx context.Context) (string, error) {
 		text, err := read(ctx)
 		switch {
 		case err != nil:

@@ -37,7 +37,7 @@ func (s *State) noteAttempt(move Move, now time.Time) {
 		s.writes.resizedAt = now
 	case Protect:
 		if move.Protected {
-			s.setShielded(move.Instances, true)
+			s.setProtectedByUs(move.Instances, true)
 		}
 	}
 }
@@ -59,21 +59,24 @@ func (s *State) noteSuccess(move Move, now time.Time) {
 		s.source.configured = true
 		s.Record.To = hash(s.Task.Source.Pinned.Key())
 	case Terminate:
-		s.update(move.Instances[0], func(i *instance) { i.removed, i.gone = true, true })
+		s.updateInfo(move.Instances[0], func(i *instanceInfo) {
+			i.removed = true
+			i.gone = true
+		})
 		s.writes.terminatedAt = now
-		if !s.Phase.windsDown() {
+		if !s.Phase.isCleanup() {
 			s.clock.started = now // for the next batch
-			s.clock.roomMade = false
+			s.clock.capacityRaised = false
 			s.source.lastFailure = ""
 			s.zones.tried = s.zones.misplaced > 0
 		}
 	case Resize:
-		if move.To.Desired > move.From.Desired && !s.clock.roomMade {
+		if move.To.Desired > move.From.Desired && !s.clock.capacityRaised {
 			s.clock.started = now
-			s.clock.roomMade = true
+			s.clock.capacityRaised = true
 		}
 	case Protect:
-		s.setShielded(move.Instances, move.Protected)
+		s.setProtectedByUs(move.Instances, move.Protected)
 	case RefillPool:
 		s.Record.Pool = PoolSizes{}
 		s.writes.refilled = true
@@ -91,7 +94,7 @@ func (s *State) noteRefusal(move Move, err error, now time.Time) []Move {
 	lastTry := !mayPass(move.Kind, err) && (s.writes.refusals[move.Kind] == cleanupTries-1 || awsx.IsDenied(err))
 	switch {
 	case move.Kind == Terminate && awsx.IsCode(err, "ValidationError", "ScalingActivityInProgress"):
-		s.update(move.Instances[0], func(i *instance) { i.undying = true })
+		s.updateInfo(move.Instances[0], func(i *instanceInfo) { i.terminationRefused = true })
 	case move.Kind == Restore && awsx.IsCode(err, "ValidationError"):
 		s.source.unusable = append(s.source.unusable, move.Source.Key())
 		return nil
@@ -101,7 +104,7 @@ func (s *State) noteRefusal(move Move, err error, now time.Time) []Move {
 		s.warnf("Good instances cannot be protected while AWS may scale in or rebalance, so it may take one: %v.", err)
 		return nil
 	case move.Kind == Protect && move.Protected && !mayPass(Protect, err):
-		// AWS refuses the whole call if one instance has left service since the look.
+		// AWS refuses the whole call if one instance has left service since the snapshot.
 		s.writes.refusals[Protect]++
 		return []Move{waitMove(firstPoll)}
 	case move.Kind == EmptyPool && s.Phase == CleaningUp && lastTry:

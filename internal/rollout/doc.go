@@ -16,9 +16,9 @@
 //
 // Where each promise of docs/rollouts.md is kept:
 //
-//	a replacement is on the wanted source and serves   fleet.go, judges.go, State.awaited
-//	healthy capacity does not fall                     State.retirable; in a clean-up, State.surplus; against AWS, shield.go
-//	a failure disarms the bad source                   restore.go
+//	a replacement is on the wanted source and serves   fleet.go, balancers.go, State.pendingForBatch
+//	healthy capacity does not fall                     State.retirable; in a clean-up, State.surplus; against AWS, protection.go
+//	a failure puts a good source back                  restore.go
 //	one owner                                          owner.go
 //	sizes that others set are the final ones           State.adoptSizes
 //	success leaves no candidate                        State.replace

@@ -30,29 +30,29 @@ func (s *State) timeLimit() time.Duration {
 	switch {
 	case s.Phase < Replacing:
 		return max(s.Task.Timeout, awsx.ProfileLag)
-	case !s.Phase.windsDown():
+	case !s.Phase.isCleanup():
 		return s.Task.Timeout + s.clock.pause
 	}
 	return max(s.Task.Timeout, cleanupTimeout)
 }
 
-func (s *State) late(now time.Time) bool { return now.Sub(s.clock.started) >= s.timeLimit() }
+func (s *State) timedOut(now time.Time) bool { return now.Sub(s.clock.started) >= s.timeLimit() }
 
-// goesInCircles ends a phase that never waits, and so never times out. An outage alone ends sooner, by its timeout.
-func (s *State) goesInCircles(now time.Time) bool {
+// makesNoProgress ends a phase that never waits, and so never times out. An outage alone ends sooner, by its timeout.
+func (s *State) makesNoProgress(now time.Time) bool {
 	return now.Sub(s.clock.started) >= 2*s.timeLimit()+cleanupTimeout
 }
 
 // wait returns the move that waits for something, or fails the phase if its time is up.
-func (s *State) wait(now time.Time, awaited string) []Move {
-	s.clock.awaited = awaited
+func (s *State) wait(now time.Time, pending string) []Move {
+	s.clock.pending = pending
 	return s.waitDespite(now, nil)
 }
 
 func (s *State) waitDespite(now time.Time, trouble error) []Move {
-	if s.late(now) {
-		awaited := cmp.Or(s.clock.awaited, "AWS has not answered")
-		s.fail(&wait.TimeoutError{Waited: s.timeLimit(), Pending: awaited, Err: trouble}, now)
+	if s.timedOut(now) {
+		pending := cmp.Or(s.clock.pending, "AWS has not answered")
+		s.fail(&wait.TimeoutError{Waited: s.timeLimit(), Pending: pending, Err: trouble}, now)
 		return nil
 	}
 	if trouble == nil && now.Sub(s.writes.resizedAt) < firstPoll {
@@ -65,16 +65,16 @@ func (s *State) waitDespite(now time.Time, trouble error) []Move {
 func (s *State) noteError(kind Kind, err error, now time.Time) []Move {
 	switch {
 	case errors.Is(err, asgx.ErrGone):
-		s.lose(err)
+		s.loseOwnership(err)
 		return nil
 	case mayPass(kind, err):
 		return s.waitDespite(now, err)
-	case !s.Phase.windsDown():
+	case !s.Phase.isCleanup():
 		s.stop(err, now)
 		return nil
 	}
 	s.writes.refusals[kind]++
-	if s.givenUp(kind) {
+	if s.retriesExhausted(kind) {
 		s.fail(err, now)
 		return nil
 	}
@@ -88,19 +88,19 @@ func mayPass(kind Kind, err error) bool {
 	case kind == Configure:
 		return awsx.IsProfileUnseen(err)
 	}
-	// The group has changed since the look, and the next will show how.
+	// The group has changed since the snapshot, and the next will show how.
 	return (kind == Terminate || kind == Resize) && awsx.IsCode(err, "ValidationError")
 }
 
-// givenUp reports whether the clean-up has stopped trying a kind of move.
-func (s *State) givenUp(kind Kind) bool { return s.writes.refusals[kind] >= cleanupTries }
+// retriesExhausted reports whether the clean-up has stopped trying a kind of move.
+func (s *State) retriesExhausted(kind Kind) bool { return s.writes.refusals[kind] >= cleanupTries }
 
-func (s *State) interrupt(look Snapshot) {
-	if s.clock.awaited == "" {
-		s.stop(look.Stop, look.Now)
+func (s *State) interrupt(snap Snapshot) {
+	if s.clock.pending == "" {
+		s.stop(snap.Stop, snap.Now)
 		return
 	}
-	s.stop(fmt.Errorf("%w while waiting: %s", look.Stop, s.clock.awaited), look.Now)
+	s.stop(fmt.Errorf("%w while waiting: %s", snap.Stop, s.clock.pending), snap.Now)
 }
 
 // stop ends the rollout for a reason that says nothing about its source. That stays if a batch has passed.
@@ -110,7 +110,7 @@ func (s *State) stop(err error, now time.Time) {
 		return
 	}
 	s.outcome.failure = err
-	s.forgoSizes()
+	s.revertFinalSizes()
 	s.enter(CleaningUp, now)
 }
 
@@ -124,9 +124,9 @@ func (s *State) fail(err error, now time.Time) {
 	case s.Phase == Balancing && s.zones.onlySparesFail:
 		s.warnUnbalanced(err.Error())
 		s.enter(CleaningUp, now)
-	case !s.Phase.windsDown():
+	case !s.Phase.isCleanup():
 		s.outcome.failure = err
-		s.forgoSizes()
+		s.revertFinalSizes()
 		s.enter(Restoring, now)
 	case s.Phase == Restoring:
 		s.outcome.sourceNote = fmt.Sprintf("It still launches from %v, so give it a good source before it scales: %v", s.source.live, err)
@@ -137,17 +137,18 @@ func (s *State) fail(err error, now time.Time) {
 	}
 }
 
-// forgoSizes goes back to the sizes from before the task, if the task has not
+// revertFinalSizes goes back to the sizes from before the task, if the task has not
 // got as far as its settings, or was to grow the group and has no batch that passed.
-func (s *State) forgoSizes() {
+func (s *State) revertFinalSizes() {
 	grows := s.Task.Sizes.Desired > s.Task.SizesBefore.Desired
-	if s.Record.Final == s.Task.Sizes && (s.Phase < Replacing || grows && !s.Record.Passed) {
+	unprovenGrowth := grows && !s.Record.Passed
+	if s.Record.Final == s.Task.Sizes && (s.Phase < Replacing || unprovenGrowth) {
 		s.Record.Final = s.Task.SizesBefore
 	}
 }
 
-// lose ends the rollout without another write, since the group is no longer ours.
-func (s *State) lose(reason error) {
+// loseOwnership ends the rollout without another write, since the group is no longer ours.
+func (s *State) loseOwnership(reason error) {
 	s.outcome.failure = errors.Join(s.outcome.failure, reason)
 	s.outcome.untouched = s.Phase == Starting
 	s.outcome.lost = true

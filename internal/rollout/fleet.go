@@ -15,14 +15,14 @@ type fleet struct {
 	old []types.Instance
 	// fresh joined during the rollout, on the wanted source.
 	fresh []types.Instance
-	// bystanders are none of our business.
-	bystanders []types.Instance
+	// others were there before, and are no candidates.
+	others []types.Instance
 }
 
-func (s *State) fleet(look Snapshot) fleet {
+func (s *State) fleet(snap Snapshot) fleet {
 	var f fleet
-	for _, i := range asgx.Select(look.Group.Instances, asgx.Counts) {
-		known := s.about(i)
+	for _, i := range asgx.Select(snap.Group.Instances, asgx.Counts) {
+		known := s.info(i)
 		outdated := !s.Task.Source.Launched(i)
 		switch {
 		case known.candidate, outdated && (s.Task.All || known.arrival > 0):
@@ -30,13 +30,13 @@ func (s *State) fleet(look Snapshot) fleet {
 		case known.arrival > 0:
 			f.fresh = append(f.fresh, i)
 		default:
-			f.bystanders = append(f.bystanders, i)
+			f.others = append(f.others, i)
 		}
 	}
 	return f
 }
 
-func (f fleet) all() []types.Instance { return slices.Concat(f.old, f.fresh, f.bystanders) }
+func (f fleet) all() []types.Instance { return slices.Concat(f.old, f.fresh, f.others) }
 
 func (f fleet) capacity() int32 { return asgx.Capacity(f.all()) }
 
@@ -47,7 +47,7 @@ func (s *State) cost(i types.Instance) int {
 		return 0
 	case !s.serves(i):
 		return 1
-	case s.about(i).arrival > 0:
+	case s.info(i).arrival > 0:
 		return 2 // an outdated newcomer goes before the instance that it was meant to replace
 	}
 	return 3
@@ -57,26 +57,28 @@ func (s *State) cost(i types.Instance) int {
 // it has enough: the cheapest first, and of those the one in the fullest zone.
 func (f fleet) pick(among []types.Instance, cost func(types.Instance) int, enough func(picked []types.Instance) bool) []types.Instance {
 	type option struct {
-		types.Instance
-		cost int
-		zone string
+		instance types.Instance
+		cost     int
+		zone     string
 	}
 	var options []option
 	for _, i := range among {
-		options = append(options, option{i, cost(i), aws.ToString(i.AvailabilityZone)})
+		options = append(options, option{instance: i, cost: cost(i), zone: aws.ToString(i.AvailabilityZone)})
 	}
 	load := loadByZone(f.all())
 	var picked []types.Instance
 	for len(options) > 0 && !enough(picked) {
 		best := 0
 		for n := range options {
-			o, b := &options[n], &options[best]
-			if o.cost < b.cost || o.cost == b.cost && o.zone != b.zone && load[o.zone] > load[b.zone] {
+			o := &options[n]
+			b := &options[best]
+			inFullerZone := o.cost == b.cost && o.zone != b.zone && load[o.zone] > load[b.zone]
+			if o.cost < b.cost || inFullerZone {
 				best = n
 			}
 		}
-		picked = append(picked, options[best].Instance)
-		load[options[best].zone] -= asgx.Weight(options[best].Instance)
+		picked = append(picked, options[best].instance)
+		load[options[best].zone] -= asgx.Weight(options[best].instance)
 		options = slices.Delete(options, best, best+1)
 	}
 	return picked
@@ -92,10 +94,10 @@ func (s *State) floor() int32 { return min(s.Record.Healthy, s.Record.Final.Desi
 
 // retirable returns the instances, from among some, that can go now: as many as
 // the group has above its final size, and as leave the floor standing.
-func (s *State) retirable(look Snapshot, f fleet, among []types.Instance) []types.Instance {
+func (s *State) retirable(snap Snapshot, f fleet, among []types.Instance) []types.Instance {
 	excess := f.capacity() - s.Record.Final.Desired
 	room := excess
-	if raised := look.sizes().Desired - s.Record.Final.Desired; raised > 0 {
+	if raised := snap.sizes().Desired - s.Record.Final.Desired; raised > 0 {
 		room = min(excess, raised) // the rest is AWS's own, as while it rebalances
 	}
 	aboveFloor := asgx.Capacity(asgx.Select(f.all(), s.good)) - s.floor()

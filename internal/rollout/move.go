@@ -38,7 +38,8 @@ type Move struct {
 	Duration  time.Duration                            // Wait
 	Record    Record                                   // Save
 	Settings  *autoscaling.UpdateAutoScalingGroupInput // Configure
-	From, To  asgx.Sizes                               // Resize
+	From      asgx.Sizes                               // Resize
+	To        asgx.Sizes                               // Resize
 	Instances []string                                 // Terminate, which takes one, and Protect
 	Decrement bool                                     // Terminate
 	Protected bool                                     // Protect

@@ -167,7 +167,7 @@ func TestTheLargestRecordFitsInATagAndReadsBack(t *testing.T) {
 	g := &types.AutoScalingGroup{AutoScalingGroupARN: new("arn")}
 	r := Record{
 		Group: identity(g), Run: "k3x9a2bq", Beat: 99_999, Final: large, Was: large, Wrote: large, Healthy: most, Used: 100, Spread: 9_999,
-		Since: epoch.UnixMilli(), From: hash("a"), To: hash("b") + "," + hash("c"), Guard: guardedSome, Pool: PoolSizes{MaxPrepared: -1}, Ack: "p7d2m4xa",
+		Since: epoch.UnixMilli(), From: hash("a"), To: hash("b") + "," + hash("c"), Guard: protectedSome, Pool: PoolSizes{MaxPrepared: -1}, Ack: "p7d2m4xa",
 	}
 	g.Tags = []types.TagDescription{{Key: new(RecordKey), Value: new(r.String())}}
 	if found, err := Find(g); err != nil || *found != r || len(r.String()) > 256 {

@@ -9,32 +9,32 @@ import (
 	"github.com/ansiblego/ansible-go-aws/internal/asgx"
 )
 
-// This file brings the state up to date with a look. It decides on no move.
+// This file brings the state up to date with a snapshot. It decides on no move.
 
-// takeStock fills in the record at the first look.
-func (s *State) takeStock(look Snapshot) {
+// initRecord fills in the record at the first snapshot.
+func (s *State) initRecord(snap Snapshot) {
 	for _, id := range s.Task.Members {
-		s.update(id, func(*instance) {})
+		s.updateInfo(id, func(*instanceInfo) {}) // known from the start, and so no arrival
 	}
 	for n, id := range s.Task.Arrivals {
-		s.update(id, func(i *instance) { i.arrival = n + 1 })
+		s.updateInfo(id, func(i *instanceInfo) { i.arrival = n + 1 })
 	}
 	for _, id := range s.Task.Candidates {
-		s.update(id, func(i *instance) { i.candidate = true })
+		s.updateInfo(id, func(i *instanceInfo) { i.candidate = true })
 	}
-	s.observeArrivals(look)
+	s.observeArrivals(snap)
 	if dead := s.Task.Unfinished; dead != nil {
 		s.Record.Used = dead.Used
 	}
-	s.observeBalancers(look)
-	s.shrinkPastTheSick(look, s.Task.SizesBefore.Desired-s.Task.Sizes.Desired)
-	s.source.previous = look.Source.Pinned
-	s.source.live = look.Source
+	s.observeBalancers(snap)
+	s.markUnhealthyForShrink(snap, s.Task.SizesBefore.Desired-s.Task.Sizes.Desired)
+	s.source.previous = snap.Source.Pinned
+	s.source.live = snap.Source
 
-	counted := asgx.Select(look.Group.Instances, asgx.Counts)
-	s.source.origins = s.goodOrigins(look)
+	counted := asgx.Select(snap.Group.Instances, asgx.Counts)
+	s.source.origins = s.goodOrigins(snap)
 	s.Record = Record{
-		Group:   identity(look.Group),
+		Group:   identity(snap.Group),
 		Run:     s.Task.Run,
 		Beat:    s.Record.Beat,
 		Final:   s.Task.Sizes,
@@ -42,34 +42,34 @@ func (s *State) takeStock(look Snapshot) {
 		Wrote:   s.Task.SizesSeen,
 		Used:    s.Record.Used,
 		Healthy: asgx.Capacity(asgx.Select(counted, s.good)),
-		Spread:  spread(look.Group, counted),
-		Since:   look.Launches.Newest(),
-		From:    hash(look.Source.Pinned.Key()),
+		Spread:  spread(snap.Group, counted),
+		Since:   snap.Launches.Newest(),
+		From:    hash(snap.Source.Pinned.Key()),
 		To:      hash(s.Task.Source.Pinned.Key()),
 	}
-	s.Record.Ack, _ = findRequest(look.Group) // the task's sizes include it, or it is left from long ago
-	s.adoptSizes(look)
+	s.Record.Ack, _ = findRequest(snap.Group) // the task's sizes include it, or it is left from long ago
+	s.adoptSizes(snap)
 	if s.Task.Unfinished != nil {
-		s.inherit(look, *s.Task.Unfinished)
+		s.inherit(snap, *s.Task.Unfinished)
 	}
 }
 
-// shrinkPastTheSick makes candidates of instances that do not serve, as far as the group is to
+// markUnhealthyForShrink makes candidates of instances that do not serve, as far as the group is to
 // shrink. Some must go anyway, and these would otherwise take the place of good ones.
-func (s *State) shrinkPastTheSick(look Snapshot, shrink int32) {
+func (s *State) markUnhealthyForShrink(snap Snapshot, shrink int32) {
 	if shrink <= 0 {
 		return
 	}
-	for _, i := range s.fleet(look).bystanders {
+	for _, i := range s.fleet(snap).others {
 		if !s.good(i) && asgx.Weight(i) <= shrink {
 			shrink -= asgx.Weight(i)
-			s.update(asgx.ID(i), func(i *instance) { i.candidate = true })
+			s.updateInfo(asgx.ID(i), func(i *instanceInfo) { i.candidate = true })
 		}
 	}
 }
 
 // inherit carries over what a dead run knew.
-func (s *State) inherit(look Snapshot, dead Record) {
+func (s *State) inherit(snap Snapshot, dead Record) {
 	r := &s.Record
 	r.Healthy = dead.Healthy
 	r.Spread = dead.Spread
@@ -82,41 +82,43 @@ func (s *State) inherit(look Snapshot, dead Record) {
 		r.Passed = dead.Passed
 	case dead.Run == runV1:
 		// That format does not say. More new instances than the surge means that an old one was given up.
-		fresh := asgx.Select(s.fleet(look).fresh, s.serves)
-		r.Passed = asgx.Capacity(fresh) > max(look.sizes().Desired-dead.Final.Desired, 0)
+		fresh := asgx.Select(s.fleet(snap).fresh, s.serves)
+		r.Passed = asgx.Capacity(fresh) > max(snap.sizes().Desired-dead.Final.Desired, 0)
 	case s.Task.GiveUp:
 		r.Passed = true // someone has set another source since, and that one is not on trial
 	}
-	if live := look.Source.Pinned; !dead.Passed && dead.onTrial(live) && !r.onTrial(live) {
+	live := snap.Source.Pinned
+	if !dead.Passed && dead.onTrial(live) && !r.onTrial(live) {
 		r.To += "," + hash(live.Key()) // it stays on trial until this run has set its own source
 	}
-	s.inheritShield(look)
+	s.inheritProtection(snap)
 }
 
-func (s *State) observe(look Snapshot) {
-	s.observeArrivals(look)
-	s.observeCandidates(look)
-	s.observeBalancers(look)
-	s.observeServing(look)
-	s.adoptSizes(look)
-	if s.Record.Guard != unguarded && !s.Phase.windsDown() {
-		s.observeProtection(s.fleet(look))
+func (s *State) observe(snap Snapshot) {
+	s.observeArrivals(snap)
+	s.observeCandidates(snap)
+	s.observeBalancers(snap)
+	s.observeServing(snap)
+	s.adoptSizes(snap)
+	if s.Record.Guard != protectedNone && !s.Phase.isCleanup() {
+		s.observeProtection(s.fleet(snap))
 	}
-	if !s.source.restored && look.resolved() {
-		s.source.live = look.Source
+	if !s.source.restored && snap.resolved() {
+		s.source.live = snap.Source
 	}
-	if s.onWantedSource(look) {
-		s.source.wantedAt = look.Now
+	if s.onWantedSource(snap) {
+		s.source.wantedAt = snap.Now
 	}
-	if reason := look.Launches.After(s.source.failuresAfter).LastFailure(); reason != "" && s.Phase >= Replacing {
+	reason := snap.Launches.After(s.source.failuresAfter).LastFailure()
+	if reason != "" && s.Phase >= Replacing {
 		s.source.lastFailure = reason
 	}
 }
 
-func (s *State) observeArrivals(look Snapshot) {
-	for _, i := range look.Group.Instances {
+func (s *State) observeArrivals(snap Snapshot) {
+	for _, i := range snap.Group.Instances {
 		if _, known := s.instances[asgx.ID(i)]; !known {
-			s.instances[asgx.ID(i)] = instance{arrival: len(s.instances) + 1}
+			s.instances[asgx.ID(i)] = instanceInfo{arrival: len(s.instances) + 1}
 			if !s.Task.Source.Launched(i) {
 				s.source.outdatedArrivals++
 			}
@@ -125,16 +127,18 @@ func (s *State) observeArrivals(look Snapshot) {
 }
 
 // observeCandidates notes which candidates have gone, and which have been put out of our reach.
-func (s *State) observeCandidates(look Snapshot) {
+func (s *State) observeCandidates(snap Snapshot) {
 	staying := map[string]bool{}
-	for _, i := range slices.Concat(look.Group.Instances, look.Warm) {
+	for _, i := range slices.Concat(snap.Group.Instances, snap.Warm) {
 		staying[asgx.ID(i)] = !asgx.Leaving(i)
 	}
 	for _, id := range s.Task.Candidates {
-		s.update(id, func(i *instance) { i.gone = !staying[id] })
+		s.updateInfo(id, func(i *instanceInfo) { i.gone = !staying[id] })
 	}
 	if s.Phase == CleaningUp && s.outcome.failure == nil {
-		standby := asgx.Select(look.Group.Instances, func(i types.Instance) bool { return s.about(i).candidate && asgx.InStandby(i) })
+		standby := asgx.Select(snap.Group.Instances, func(i types.Instance) bool {
+			return s.info(i).candidate && asgx.InStandby(i)
+		})
 		if len(standby) > 0 {
 			s.warnf("Not replacing instances in Standby: %s.", asgx.Listed(asgx.IDs(standby)))
 		}
@@ -146,10 +150,10 @@ func (s *State) observeCandidates(look Snapshot) {
 // One that stops again shows that serving for a moment proves nothing of this
 // source. Its successors must outlast it by half, so that an image which crashes
 // after 20 seconds cannot pass batch after batch.
-func (s *State) observeServing(look Snapshot) {
+func (s *State) observeServing(snap Snapshot) {
 	onTrial := map[string]bool{}
-	for _, i := range asgx.Select(look.Group.Instances, s.serves) {
-		s.update(asgx.ID(i), func(i *instance) { i.hasServed = true })
+	for _, i := range asgx.Select(snap.Group.Instances, s.serves) {
+		s.updateInfo(asgx.ID(i), func(i *instanceInfo) { i.hasServed = true })
 		onTrial[asgx.ID(i)] = s.Task.Source.Launched(i)
 	}
 	for id, known := range s.instances {
@@ -157,9 +161,11 @@ func (s *State) observeServing(look Snapshot) {
 		case known.candidate || known.removed:
 			continue
 		case onTrial[id] && known.servingSince.IsZero():
-			known.servingSince = look.Now
+			known.servingSince = snap.Now
 		case !onTrial[id] && !known.servingSince.IsZero():
-			if lasted := look.Now.Sub(known.servingSince); lasted < s.Task.Timeout && (known.arrival > 0 || !s.Record.Passed) {
+			lasted := snap.Now.Sub(known.servingSince)
+			speaksForSource := known.arrival > 0 || !s.Record.Passed
+			if speaksForSource && lasted < s.Task.Timeout {
 				s.clock.pause = max(s.clock.pause, (lasted + lasted/2).Round(time.Second))
 			}
 			known.servingSince = never

@@ -19,13 +19,14 @@ import (
 
 // Watch finds out whether the owner of a record is alive, which takes up to a
 // minute. It returns the group as it then is, or nil if that has been deleted.
-func Watch(ctx context.Context, api *autoscaling.Client, g *types.AutoScalingGroup, r *Record, patience time.Duration) (_ *types.AutoScalingGroup, alive bool, err error) {
+func Watch(ctx context.Context, api *autoscaling.Client, g *types.AutoScalingGroup, r *Record, timeout time.Duration) (_ *types.AutoScalingGroup, alive bool, err error) {
 	if r.Run == runV1 {
 		return g, false, nil
 	}
 	name := *g.AutoScalingGroupName
-	verdict, err := lease.Watch(ctx, patience, func(ctx context.Context) (string, error) {
-		if g, err = asgx.Find(ctx, api, name); g == nil {
+	verdict, err := lease.Watch(ctx, timeout, func(ctx context.Context) (string, error) {
+		g, err = asgx.Find(ctx, api, name)
+		if g == nil {
 			return "", err
 		}
 		return tagOf(g, RecordKey), nil
@@ -35,13 +36,14 @@ func Watch(ctx context.Context, api *autoscaling.Client, g *types.AutoScalingGro
 
 // HandOver asks the live rollout in a group to end at other sizes, and waits until it
 // has agreed. If the rollout ends or dies first, the error is ansiblemod.ErrPlanAgain.
-func HandOver(ctx context.Context, api *autoscaling.Client, g *types.AutoScalingGroup, request Request, patience time.Duration) error {
-	name, id := *g.AutoScalingGroupName, lease.NewRun()
+func HandOver(ctx context.Context, api *autoscaling.Client, g *types.AutoScalingGroup, request Request, timeout time.Duration) error {
+	name := *g.AutoScalingGroupName
+	id := lease.NewRun()
 	if err := putTag(ctx, api, name, RequestKey, request.text(g, id)); err != nil {
 		return err
 	}
 	asked := time.Now()
-	return awsx.Until(ctx, max(patience, 2*lease.Expiry), func(ctx context.Context) (string, error) {
+	return awsx.Until(ctx, max(timeout, 2*lease.Expiry), func(ctx context.Context) (string, error) {
 		g, err := asgx.Find(ctx, api, name)
 		if g == nil {
 			return "", cmp.Or(err, asgx.ErrGone)

@@ -31,7 +31,7 @@ func (s State) Err() error {
 		if pool := s.Record.Pool; pool.Emptied {
 			err = fmt.Errorf("%w, and the warm pool at min_size %d and max_group_prepared_capacity %d", err, pool.Min, pool.MaxPrepared)
 		}
-		if s.Record.Guard != unguarded {
+		if s.Record.Guard != protectedNone {
 			err = fmt.Errorf("%w. It has left good instances protected from scale-in", err)
 		}
 	case o.cleanupFailure != nil:

@@ -15,13 +15,14 @@ import (
 var ErrRunning = errors.New("another run is replacing the instances of this group; run the task again when that has ended")
 
 // checkOwner reports whether the record is still ours. If not, the moves only wait.
-func (s *State) checkOwner(look Snapshot) (owner bool, moves []Move) {
-	found, unreadable := Find(look.Group)
+func (s *State) checkOwner(snap Snapshot) (owner bool, moves []Move) {
+	found, unreadable := Find(snap.Group)
 	absent := found == nil && unreadable == nil
+	fromBeforeClaim := unreadable == nil && (absent || sameWrite(found, s.Task.Unfinished))
 	switch {
 	case found != nil && found.Run == s.Task.Run:
-		s.writes.seenAt = look.Now
-		if look.Now.Sub(s.writes.savedAt) >= lease.Lapse {
+		s.writes.seenAt = snap.Now
+		if snap.Now.Sub(s.writes.savedAt) >= lease.Lapse {
 			// Another run may be taking over this very moment, so claim again.
 			return false, []Move{s.save(), waitMove(lease.ClaimDelay)}
 		}
@@ -29,15 +30,15 @@ func (s *State) checkOwner(look Snapshot) (owner bool, moves []Move) {
 	case s.Phase == Finishing:
 		s.Phase = Done // the removal went through, though its reply was lost
 		return false, nil
-	case unreadable == nil && (absent || sameWrite(found, s.Task.Unfinished)) && look.Now.Sub(s.writes.seenAt) < awsx.ReadLag:
-		return false, []Move{waitMove(time.Second)} // a read from before our claim
+	case fromBeforeClaim && snap.Now.Sub(s.writes.seenAt) < awsx.ReadLag:
+		return false, []Move{waitMove(time.Second)} // the read lags
 	case s.Phase == Claiming && !absent:
 		s.outcome.failure = ErrRunning
 		s.outcome.untouched = true
 	case absent:
-		s.lose(errors.New("the tag " + RecordKey + " has been removed"))
+		s.loseOwnership(errors.New("the tag " + RecordKey + " has been removed"))
 	default:
-		s.lose(errors.New("another run has taken the rollout over"))
+		s.loseOwnership(errors.New("another run has taken the rollout over"))
 	}
 	s.Phase = Done
 	return false, nil

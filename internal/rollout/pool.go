@@ -19,7 +19,8 @@ type PoolSizes struct {
 	// Emptied says that the rollout has set both sizes to 0, and owes the pool these.
 	Emptied bool
 	// MaxPrepared is -1 for a pool that follows the group's maximum size.
-	Min, MaxPrepared int32
+	Min         int32
+	MaxPrepared int32
 }
 
 func poolSizes(pool *types.WarmPoolConfiguration) PoolSizes {
@@ -42,14 +43,14 @@ func (r Record) FinalPool(g *types.AutoScalingGroup) *types.WarmPoolConfiguratio
 }
 
 // emptyPool gets rid of the unwanted instances in the warm pool, and reports whether any are left.
-func (s *State) emptyPool(look Snapshot, unwanted func(types.Instance) bool) (moves []Move, left bool) {
-	instances := asgx.Select(asgx.Select(look.Warm, asgx.Pooled), unwanted)
+func (s *State) emptyPool(snap Snapshot, unwanted func(types.Instance) bool) (moves []Move, left bool) {
+	instances := asgx.Select(asgx.Select(snap.Warm, asgx.Pooled), unwanted)
 	if len(instances) == 0 {
 		return nil, false
 	}
-	pool := asgx.WarmPoolOf(look.Group)
+	pool := asgx.WarmPoolOf(snap.Group)
 	if pool == nil || poolSizes(pool) == (PoolSizes{}) {
-		return s.wait(look.Now, "the warm pool still holds "+asgx.Listed(asgx.IDs(instances))), true
+		return s.wait(snap.Now, "the warm pool still holds "+asgx.Listed(asgx.IDs(instances))), true
 	}
 	s.Record.Pool = poolSizes(pool)
 	s.Record.Pool.Emptied = true
@@ -59,28 +60,28 @@ func (s *State) emptyPool(look Snapshot, unwanted func(types.Instance) bool) (mo
 	return []Move{{Kind: EmptyPool, Pool: empty, Report: "empty the warm pool"}, waitMove(firstPoll)}, true
 }
 
-// disarmPool is emptyPool for the instances from a source that failed. A pool that is slow to empty must still get its sizes back.
-func (s *State) disarmPool(look Snapshot) (moves []Move, left bool) {
+// emptyPoolAfterFailure is emptyPool for the instances from a source that failed. A pool that is slow to empty must still get its sizes back.
+func (s *State) emptyPoolAfterFailure(snap Snapshot) (moves []Move, left bool) {
 	failed := s.outcome.failure != nil || s.Task.GiveUp
-	if !failed || asgx.WarmPoolOf(look.Group) == nil || s.writes.refilled || s.givenUp(EmptyPool) {
+	if !failed || asgx.WarmPoolOf(snap.Group) == nil || s.writes.refilled || s.retriesExhausted(EmptyPool) {
 		return nil, false
 	}
-	unread := look.Warm == nil
+	unread := snap.Warm == nil
 	switch {
-	case s.late(look.Now), unread && !awsx.IsPassing(look.Err):
+	case s.timedOut(snap.Now), unread && !awsx.IsPassing(snap.Err):
 		s.warnf("The warm pool of group %q may still hold instances from the source that failed.", s.Task.Group)
 		return nil, false
 	case unread:
-		return s.wait(look.Now, "the warm pool cannot be read"), true
+		return s.wait(snap.Now, "the warm pool cannot be read"), true
 	}
-	return s.emptyPool(look, s.failedSource)
+	return s.emptyPool(snap, s.failedSource)
 }
 
 // refillPool gives the pool its sizes back. It returns nil when it owes none.
-func (s *State) refillPool(look Snapshot) []Move {
-	if asgx.WarmPoolOf(look.Group) == nil || !s.Record.Pool.Emptied {
+func (s *State) refillPool(snap Snapshot) []Move {
+	if asgx.WarmPoolOf(snap.Group) == nil || !s.Record.Pool.Emptied {
 		return nil
 	}
 	// Sizes other than 0 are someone's newer ones, or a lagging read of the old. Sending them again is right for both.
-	return []Move{{Kind: RefillPool, Pool: *s.Record.FinalPool(look.Group), Report: "refill the warm pool"}}
+	return []Move{{Kind: RefillPool, Pool: *s.Record.FinalPool(snap.Group), Report: "refill the warm pool"}}
 }

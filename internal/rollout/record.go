@@ -23,9 +23,9 @@ const none = "-"
 
 // What a rollout has done to scale-in protection.
 const (
-	unguarded   = iota
-	guardedAll  // no instance was protected before
-	guardedSome // some were, and the record has no room to say which
+	protectedNone = iota
+	protectedAll  // no instance was protected before
+	protectedSome // some were, and the record has no room to say which
 )
 
 // Record is what a rollout keeps in a tag of its group, so that another run can
@@ -40,7 +40,8 @@ type Record struct {
 	// Final are the sizes to end at.
 	Final asgx.Sizes
 	// Was and Wrote are the sizes before and after the owner's last write. A group at any others was changed by someone else.
-	Was, Wrote asgx.Sizes
+	Was   asgx.Sizes
+	Wrote asgx.Sizes
 
 	// Healthy is the capacity that served at the start.
 	Healthy int32
@@ -53,10 +54,12 @@ type Record struct {
 
 	// From and To are hashes of the previous source and of the new one. To also
 	// lists a dead run's source, from a takeover until the new source is set.
-	From, To string
+	From string
+	To   string
 	// Passed says that a batch on the new source has passed.
 	Passed bool
 
+	// Guard is protectedNone, protectedAll or protectedSome.
 	Guard int
 	// Pool holds the sizes of the warm pool while the rollout keeps it empty.
 	Pool PoolSizes
@@ -76,6 +79,7 @@ func (r *Record) fields() []any {
 	}
 }
 
+// String gives the tag's text. docs/rollouts.md has an example.
 func (r Record) String() string {
 	return fmt.Sprintf(recordFormat,
 		r.Group, r.Run, r.Beat,
@@ -118,12 +122,8 @@ func (r Record) onTrial(source asgx.Source) bool { return strings.Contains(r.To,
 func Reserved(key string) bool { return key == RecordKey || key == RequestKey }
 
 func tagOf(g *types.AutoScalingGroup, key string) string {
-	for _, tag := range g.Tags {
-		if aws.ToString(tag.Key) == key {
-			return strings.TrimSpace(aws.ToString(tag.Value))
-		}
-	}
-	return ""
+	value, _ := asgx.LookUpTag(g, key)
+	return strings.TrimSpace(value)
 }
 
 // identity differs between two groups, even if the second has the name of the first.

@@ -13,41 +13,41 @@ import (
 
 // replace runs batches. It ends well only when no candidate is left, in the
 // group or in its warm pool, and every new instance serves.
-func (s *State) replace(look Snapshot) []Move {
-	if !s.onWantedSource(look) {
-		s.fail(fmt.Errorf("someone has made the group launch from %v meanwhile", look.Source.Pinned), look.Now)
+func (s *State) replace(snap Snapshot) []Move {
+	if !s.onWantedSource(snap) {
+		s.fail(fmt.Errorf("someone has made the group launch from %v meanwhile", snap.Source.Pinned), snap.Now)
 		return nil
 	}
 	// A scale-out draws on the warm pool first, so its outdated instances go before anything else.
-	outdated := func(i types.Instance) bool { return s.about(i).candidate || !s.Task.Source.Launched(i) }
-	if moves, left := s.emptyPool(look, outdated); left {
+	outdated := func(i types.Instance) bool { return s.info(i).candidate || !s.Task.Source.Launched(i) }
+	if moves, left := s.emptyPool(snap, outdated); left {
 		return moves
 	}
-	f := s.fleet(look)
-	if err := cmp.Or(s.balancers.unfit, s.checkArrivals(f)); err != nil {
-		s.fail(err, look.Now)
+	f := s.fleet(snap)
+	if err := cmp.Or(s.balancers.swapError, s.checkArrivals(f)); err != nil {
+		s.fail(err, snap.Now)
 		return nil
 	}
 	if len(f.old) > 0 {
 		batch := f.pick(f.old, s.cost, func(picked []types.Instance) bool { return len(picked) == s.Task.BatchSize })
-		return s.runBatch(look, f, batch, f.old)
+		return s.runBatch(snap, f, batch, f.old)
 	}
-	if awaited := s.awaited(look, f); awaited != "" {
-		return s.waitForLaunches(look, awaited)
+	if pending := s.pendingForBatch(snap, f); pending != "" {
+		return s.waitForLaunches(snap, pending)
 	}
 	if !s.Record.Passed && len(f.all()) == 0 && s.Task.Sizes.Desired > 0 {
-		s.fail(errors.New("someone has scaled the group to 0 before a batch could pass"), look.Now)
+		s.fail(errors.New("someone has scaled the group to 0 before a batch could pass"), snap.Now)
 		return nil
 	}
 	s.Record.Passed = true
-	s.enter(Balancing, look.Now)
-	return s.balance(look)
+	s.enter(Balancing, snap.Now)
+	return s.balance(snap)
 }
 
 // checkArrivals returns an error if outdated instances keep joining. More than the group
 // holds cannot have been on their way when the source changed, so launching more would not help.
 func (s *State) checkArrivals(f fleet) error {
-	joined := asgx.Select(f.old, func(i types.Instance) bool { return !s.about(i).candidate && s.about(i).arrival > 0 })
+	joined := asgx.Select(f.old, func(i types.Instance) bool { return !s.info(i).candidate && s.info(i).arrival > 0 })
 	if len(joined) == 0 || s.source.outdatedArrivals <= max(s.Record.Final.Desired, s.Task.SizesSeen.Desired)+1 {
 		return nil
 	}
@@ -56,14 +56,16 @@ func (s *State) checkArrivals(f fleet) error {
 
 // runBatch makes room for the batch's replacements, waits until they serve and
 // the batch before has drained, and then retires instances from among some.
-func (s *State) runBatch(look Snapshot, f fleet, batch, among []types.Instance) []Move {
-	if s.exposed(f) {
-		proven := asgx.Select(f.all(), func(i types.Instance) bool { return s.good(i) && (s.about(i).arrival == 0 || s.about(i).passed) })
-		if moves := s.shield(f, proven); moves != nil {
+func (s *State) runBatch(snap Snapshot, f fleet, batch, among []types.Instance) []Move {
+	if s.needsProtection(f) {
+		proven := asgx.Select(f.all(), func(i types.Instance) bool {
+			return s.good(i) && (s.info(i).arrival == 0 || s.info(i).passed)
+		})
+		if moves := s.protect(f, proven); moves != nil {
 			return moves
 		}
 	}
-	live := look.sizes()
+	live := snap.sizes()
 	target := s.Record.Final.Desired + asgx.Capacity(batch)
 	// With the minimum raised too, a scaling policy cannot take the batch's room back, and old instances with it.
 	raised := asgx.Sizes{Min: target, Desired: max(live.Desired, target), Max: max(live.Max, s.Record.Final.Max, target)}
@@ -71,46 +73,47 @@ func (s *State) runBatch(look Snapshot, f fleet, batch, among []types.Instance) 
 		return []Move{s.resize(live, raised), waitMove(firstPoll)}
 	}
 
-	awaited := s.awaited(look, f)
-	draining := asgx.Select(look.Group.Instances, func(i types.Instance) bool {
-		return asgx.Draining(i) && (s.about(i).removed || s.about(i).arrival == 0)
+	pending := s.pendingForBatch(snap, f)
+	draining := asgx.Select(snap.Group.Instances, func(i types.Instance) bool {
+		return asgx.Draining(i) && (s.info(i).removed || s.info(i).arrival == 0)
 	})
-	if awaited == "" && len(draining) == 0 {
-		return s.retire(look, f, among)
+	if pending == "" && len(draining) == 0 {
+		return s.retire(snap, f, among)
 	}
 	if live.Min < target && live.Desired >= target {
 		return []Move{s.resize(live, raised)}
 	}
 	// AWS bounds draining itself, so that time is not ours. Until an instance
 	// has gone it also counts against quotas, and so may hold up a launch.
-	if len(draining) > 0 && (awaited == "" || short(look.Group)) && look.Now.Sub(s.writes.terminatedAt) < asgx.LongestDrain {
-		s.clock.started = look.Now
+	heldUp := len(draining) > 0 && (pending == "" || belowDesired(snap.Group))
+	if heldUp && snap.Now.Sub(s.writes.terminatedAt) < asgx.LongestDrain {
+		s.clock.started = snap.Now
 	}
-	if awaited == "" {
-		return s.wait(look.Now, "the last batch is still draining: "+asgx.Listed(asgx.IDs(draining)))
+	if pending == "" {
+		return s.wait(snap.Now, "the last batch is still draining: "+asgx.Listed(asgx.IDs(draining)))
 	}
-	return s.waitForLaunches(look, awaited)
+	return s.waitForLaunches(snap, pending)
 }
 
-// awaited says what the new instances still lack, or is empty once all have served for the pause.
-func (s *State) awaited(look Snapshot, f fleet) string {
-	complaints := s.balancers.judges.Complaints(f.fresh)
-	if missing := look.sizes().Desired - f.capacity(); missing > 0 {
+// pendingForBatch says what the new instances still lack, or is empty once all have served for the pause.
+func (s *State) pendingForBatch(snap Snapshot, f fleet) string {
+	complaints := s.balancers.deciding.Complaints(f.fresh)
+	if missing := snap.sizes().Desired - f.capacity(); missing > 0 {
 		complaints = append(complaints, fmt.Sprintf("%d not launched yet", missing))
 	}
 	if len(complaints) > 0 {
 		return "new instances are not healthy: " + asgx.Listed(complaints)
 	}
-	if silent := s.silentBalancers(look.Now); len(silent) > 0 && len(f.old) > 0 {
+	if silent := s.silentBalancers(snap.Now); len(silent) > 0 && len(f.old) > 0 {
 		return "no instance is healthy just now in " + silent.Labels()
 	}
 	onTrial := f.fresh
 	if !s.Record.Passed {
 		// An earlier task may have launched these a moment ago, and a group that shrinks relies on them in place of new ones.
-		onTrial = slices.Concat(f.fresh, f.bystanders)
+		onTrial = slices.Concat(f.fresh, f.others)
 	}
 	warming := asgx.Select(onTrial, func(i types.Instance) bool {
-		return !s.about(i).passed && look.Now.Sub(s.about(i).servingSince) < s.clock.pause
+		return !s.info(i).passed && snap.Now.Sub(s.info(i).servingSince) < s.clock.pause
 	})
 	if len(warming) > 0 {
 		return fmt.Sprintf("new instances have not stayed healthy for %v: %s", s.clock.pause, asgx.Listed(asgx.IDs(warming)))
@@ -119,44 +122,45 @@ func (s *State) awaited(look Snapshot, f fleet) string {
 }
 
 // waitForLaunches waits, unless AWS has given a reason that is known to last.
-func (s *State) waitForLaunches(look Snapshot, awaited string) []Move {
-	if err := look.Launches.After(s.source.failuresAfter).Hopeless(); err != nil && short(look.Group) {
-		s.fail(err, look.Now)
+func (s *State) waitForLaunches(snap Snapshot, pending string) []Move {
+	if err := snap.Launches.After(s.source.failuresAfter).Hopeless(); err != nil && belowDesired(snap.Group) {
+		s.fail(err, snap.Now)
 		return nil
 	}
 	if s.source.lastFailure != "" {
-		awaited += "; the last launch failed: " + s.source.lastFailure
+		pending += "; the last launch failed: " + s.source.lastFailure
 	}
-	return s.wait(look.Now, awaited)
+	return s.wait(snap.Now, pending)
 }
 
 // retire gives up instances for the new ones, which have passed.
-func (s *State) retire(look Snapshot, f fleet, among []types.Instance) []Move {
-	victims := s.retirable(look, f, among)
-	if len(victims) == 0 {
-		complaints := asgx.Listed(s.balancers.judges.Complaints(f.all()))
-		return s.wait(look.Now, fmt.Sprintf("terminating another instance would leave fewer than %d healthy: %s", s.floor(), complaints))
+func (s *State) retire(snap Snapshot, f fleet, among []types.Instance) []Move {
+	toTerminate := s.retirable(snap, f, among)
+	if len(toTerminate) == 0 {
+		complaints := asgx.Listed(s.balancers.deciding.Complaints(f.all()))
+		return s.wait(snap.Now, fmt.Sprintf("terminating another instance would leave fewer than %d healthy: %s", s.floor(), complaints))
 	}
 	for _, i := range f.fresh {
-		s.update(asgx.ID(i), func(i *instance) { i.passed = true })
+		s.updateInfo(asgx.ID(i), func(i *instanceInfo) { i.passed = true })
 		s.Record.Passed = true
 	}
-	return s.terminate(look, victims)
+	return s.terminate(snap, toTerminate)
 }
 
 // terminate returns the moves that end instances, decrementing while the desired capacity is above the final one.
-func (s *State) terminate(look Snapshot, victims []types.Instance) []Move {
+func (s *State) terminate(snap Snapshot, toTerminate []types.Instance) []Move {
 	var moves []Move
-	live, final := look.sizes(), s.Record.Final
+	live := snap.sizes()
+	final := s.Record.Final
 	after := live
 	if live.Desired > final.Desired && live.Min != final.Desired {
 		// With the minimum at the final capacity, AWS itself refuses one decrement too many.
 		after.Min = final.Desired
 		moves = append(moves, resizeMove(live, after))
 	}
-	for _, i := range victims {
+	for _, i := range toTerminate {
 		move := Move{Kind: Terminate, Instances: []string{asgx.ID(i)}, Report: "terminate old instance " + asgx.ID(i)}
-		if s.about(i).arrival > 0 && s.Task.Source.Launched(i) {
+		if s.info(i).arrival > 0 && s.Task.Source.Launched(i) {
 			move.Report = "terminate new instance " + asgx.ID(i)
 		}
 		if after.Desired-asgx.Weight(i) >= final.Desired {
@@ -165,7 +169,7 @@ func (s *State) terminate(look Snapshot, victims []types.Instance) []Move {
 		}
 		moves = append(moves, move)
 	}
-	s.expect(live, after)
+	s.recordResize(live, after)
 	if !moves[len(moves)-1].Decrement {
 		moves = append(moves, waitMove(firstPoll)) // AWS may launch in its place
 	}

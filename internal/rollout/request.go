@@ -29,7 +29,8 @@ func (r Request) count() int {
 	return n
 }
 
-// Over returns the sizes with the request on top. A bound that it sets moves the other sizes as far as it must.
+// Over returns the sizes with the request on top. A bound that it sets moves the other sizes as far as it must:
+// min=5 over min 1, desired 2, max 4 gives 5, 5, 5.
 func (r Request) Over(s asgx.Sizes) asgx.Sizes {
 	if r.Min != nil {
 		s.Min = *r.Min
@@ -72,5 +73,5 @@ func findRequest(g *types.AutoScalingGroup) (id string, r Request) {
 		}
 		return aws.Int32(size)
 	}
-	return id, Request{given(sizes.Min), given(sizes.Desired), given(sizes.Max)}
+	return id, Request{Min: given(sizes.Min), Desired: given(sizes.Desired), Max: given(sizes.Max)}
 }

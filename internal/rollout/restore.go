@@ -12,34 +12,34 @@ import (
 	"github.com/ansiblego/ansible-go-aws/internal/asgx"
 )
 
-// restore disarms a source that has failed. If the group kept it, every later
+// restore takes the group off a source that has failed. If the group kept it, every later
 // scale-out would launch bad instances, and every scale-in take good ones.
-func (s *State) restore(look Snapshot) []Move {
-	live := look.Source
+func (s *State) restore(snap Snapshot) []Move {
+	live := snap.Source
 	switch {
-	case s.onWantedSource(look), s.Record.onTrial(live.Pinned):
+	case s.onWantedSource(snap), s.Record.onTrial(live.Pinned): // it is ours to undo
 	case !s.source.configured && s.Task.Settings != nil:
-		return s.keepSource(look, fmt.Sprintf("It still launches from %v", live.Pinned))
+		return s.keepSource(snap, fmt.Sprintf("It still launches from %v", live.Pinned))
 	default:
-		return s.keepSource(look, fmt.Sprintf("It keeps launching from %v, which someone else has set", live.Pinned))
+		return s.keepSource(snap, fmt.Sprintf("It keeps launching from %v, which someone else has set", live.Pinned))
 	}
 	var missing string
-	for _, good := range s.goodSources(look) {
+	for _, good := range s.goodSources(snap) {
 		switch {
 		case good.Empty() || slices.Contains(s.source.unusable, good.Key()):
 			missing = ", because what its old instances run has been deleted or is refused. Give it a good source before it scales"
 		case reflect.DeepEqual(good.Request(), live.Pinned.Request()):
-			return s.keepSource(look, fmt.Sprintf("It still launches from %v%s", live.Pinned, missing))
+			return s.keepSource(snap, fmt.Sprintf("It still launches from %v%s", live.Pinned, missing))
 		default:
 			return []Move{{Kind: Restore, Source: good, Report: fmt.Sprintf("go back to %v", good)}}
 		}
 	}
-	return s.keepSource(look, fmt.Sprintf("It still launches from %v%s", live.Pinned, missing))
+	return s.keepSource(snap, fmt.Sprintf("It still launches from %v%s", live.Pinned, missing))
 }
 
-func (s *State) keepSource(look Snapshot, note string) []Move {
+func (s *State) keepSource(snap Snapshot, note string) []Move {
 	s.outcome.sourceNote = note
-	s.enter(CleaningUp, look.Now)
+	s.enter(CleaningUp, snap.Now)
 	return nil
 }
 
@@ -61,9 +61,9 @@ func (s *State) noteRestored(good asgx.Source) {
 // goodSources returns the sources to go back to, best first: what most of the
 // old, good instances run, then what fewer run or those ran that have gone, then the group's previous one.
 // The source that the task gave is no exception: an earlier task may have set it.
-func (s *State) goodSources(look Snapshot) []asgx.Source {
-	old := s.oldInstances(look)
-	origins := slices.Concat(s.goodOrigins(look), s.source.origins)
+func (s *State) goodSources(snap Snapshot) []asgx.Source {
+	old := s.oldInstances(snap)
+	origins := slices.Concat(s.goodOrigins(snap), s.source.origins)
 	// A run that took over knows the previous source only by its hash.
 	for _, origin := range s.rankOrigins(old) {
 		if hash(origin.Key()) == s.Record.From {
@@ -72,7 +72,7 @@ func (s *State) goodSources(look Snapshot) []asgx.Source {
 	}
 	var sources []asgx.Source
 	for _, origin := range origins {
-		sources = append(sources, s.sourceLike(origin, origins, look.Source.Pinned))
+		sources = append(sources, s.sourceLike(origin, origins, snap.Source.Pinned))
 	}
 	if s.Task.Unfinished == nil {
 		sources = append(sources, s.source.previous)
@@ -81,16 +81,16 @@ func (s *State) goodSources(look Snapshot) []asgx.Source {
 }
 
 // goodOrigins ranks what the old instances run. One that serves in all balancers counts before any that serve in some.
-func (s *State) goodOrigins(look Snapshot) []asgx.Source {
-	old := s.oldInstances(look)
+func (s *State) goodOrigins(snap Snapshot) []asgx.Source {
+	old := s.oldInstances(snap)
 	return slices.Concat(s.rankOrigins(asgx.Select(old, s.serves)), s.rankOrigins(asgx.Select(old, s.good)))
 }
 
 // oldInstances returns all that this rollout has not launched, candidates or not.
 // That includes those which a dead run launched from another source.
-func (s *State) oldInstances(look Snapshot) []types.Instance {
-	return asgx.Select(look.Group.Instances, func(i types.Instance) bool {
-		return asgx.Counts(i) && (s.about(i).arrival == 0 || !s.Task.Source.Launched(i))
+func (s *State) oldInstances(snap Snapshot) []types.Instance {
+	return asgx.Select(snap.Group.Instances, func(i types.Instance) bool {
+		return asgx.Counts(i) && (s.info(i).arrival == 0 || !s.Task.Source.Launched(i))
 	})
 }
 
@@ -109,7 +109,11 @@ func (s *State) rankOrigins(instances []types.Instance) []asgx.Source {
 		}
 	}
 	keys := slices.SortedFunc(maps.Keys(origins), func(a, b string) int {
-		return cmp.Or(cmp.Compare(votes[b], votes[a]), cmp.Compare(onTrial[a], onTrial[b]), cmp.Compare(a, b))
+		return cmp.Or(
+			cmp.Compare(votes[b], votes[a]),
+			cmp.Compare(onTrial[a], onTrial[b]),
+			cmp.Compare(a, b),
+		)
 	})
 	var ranked []asgx.Source
 	for _, key := range keys {

@@ -18,8 +18,8 @@ import (
 	"github.com/ansiblego/ansible-go-aws/pkg/ansiblemod"
 )
 
-// roundLimit bounds a look, and then the moves that it leads to, retries included.
-// So no write rests on an old look, and the heartbeat goes on.
+// roundLimit bounds a snapshot, and then the moves that it leads to, retries included.
+// So no write rests on an old snapshot, and the heartbeat goes on.
 const roundLimit = 20 * time.Second
 
 // executor makes a rollout's calls.
@@ -30,14 +30,18 @@ type executor struct {
 	history *asgx.History
 }
 
+func newExecutor(cfg aws.Config, history *asgx.History, task Task) executor {
+	return executor{cfg: cfg, api: history.API, group: task.Group, history: history}
+}
+
 // Run carries a rollout through, and returns the candidates that were replaced.
 // When the context ends it cleans up first.
 func Run(ctx context.Context, cfg aws.Config, history *asgx.History, task Task) (replaced []string, err error) {
-	e := executor{cfg, history.API, task.Group, history}
+	e := newExecutor(cfg, history, task)
 	state := New(task, time.Now())
 	for state.Phase != Done {
 		var moves []Move
-		state, moves = Next(state, e.look(ctx, state))
+		state, moves = Next(state, e.takeSnapshot(ctx, state))
 		state = e.makeMoves(ctx, state, moves)
 	}
 	for _, warning := range state.outcome.warnings {
@@ -48,64 +52,64 @@ func Run(ctx context.Context, cfg aws.Config, history *asgx.History, task Task) 
 
 // FinalSource predicts what the group will launch once a task has given up a dead run. It only reads.
 func FinalSource(ctx context.Context, cfg aws.Config, history *asgx.History, task Task) (asgx.Source, error) {
-	e := executor{cfg, history.API, task.Group, history}
+	e := newExecutor(cfg, history, task)
 	state := New(task, time.Now())
-	look := e.look(ctx, state)
-	if look.Err != nil {
-		return asgx.Source{}, look.Err
+	snap := e.takeSnapshot(ctx, state)
+	if snap.Err != nil {
+		return asgx.Source{}, snap.Err
 	}
-	state.takeStock(look)
+	state.initRecord(snap)
 	if state.givesUpSource() {
-		if moves := state.restore(look); moves != nil {
+		if moves := state.restore(snap); moves != nil {
 			return moves[0].Source, nil
 		}
 	}
 	return task.Source.Source, nil
 }
 
-func (e executor) look(ctx context.Context, state State) Snapshot {
+func (e executor) takeSnapshot(ctx context.Context, state State) Snapshot {
 	round, cancel := context.WithTimeout(context.WithoutCancel(ctx), roundLimit)
 	defer cancel()
-	var look Snapshot
-	look.Err = e.read(round, state, &look)
-	look.Now = time.Now()
-	look.Stop = context.Cause(ctx)
-	return look
+	var snap Snapshot
+	snap.Err = e.read(round, state, &snap)
+	snap.Now = time.Now()
+	snap.Stop = context.Cause(ctx)
+	return snap
 }
 
-func (e executor) read(ctx context.Context, state State, look *Snapshot) error {
+func (e executor) read(ctx context.Context, state State, snap *Snapshot) error {
 	g, err := asgx.Find(ctx, e.api, e.group)
 	if err != nil {
 		return err
 	}
-	if g == nil || aws.ToString(g.Status) != "" {
+	if g == nil || asgx.Deleting(g) {
 		return asgx.ErrGone
 	}
-	look.Group = g
-	look.Source = asgx.Resolved{Source: asgx.SourceOf(g), Pinned: asgx.SourceOf(g)}
+	snap.Group = g
+	snap.Source = asgx.Resolved{Source: asgx.SourceOf(g), Pinned: asgx.SourceOf(g)}
 	now := time.Now()
 	// Each read keeps its error to itself, so that it does not cancel the others: a clean-up uses what it can get.
-	var errs [4]error
+	var sourceErr, poolErr, balancersErr, launchesErr error
 	failure := awsx.Together(ctx, func(ctx context.Context) error {
-		look.Source, errs[0] = asgx.Resolve(ctx, e.cfg, asgx.SourceOf(g))
+		snap.Source, sourceErr = asgx.Resolve(ctx, e.cfg, asgx.SourceOf(g))
 		return nil
 	}, func(ctx context.Context) error {
 		if g.WarmPoolConfiguration != nil {
-			look.Warm, errs[1] = asgx.WarmInstances(ctx, e.api, e.group)
+			snap.Warm, poolErr = asgx.WarmInstances(ctx, e.api, e.group)
 		}
 		return nil
 	}, func(ctx context.Context) error {
 		if state.needsBalancers(g, now) {
-			look.Balancers, errs[2] = serving.Read(ctx, e.cfg, state.balancersToRead(g))
+			snap.Balancers, balancersErr = serving.Read(ctx, e.cfg, state.balancersToRead(g))
 		}
 		return nil
 	}, func(ctx context.Context) error {
 		if state.needsLaunches(g, now) {
-			look.Launches, errs[3] = e.history.Recent(ctx)
+			snap.Launches, launchesErr = e.history.Recent(ctx)
 		}
 		return nil
 	})
-	return cmp.Or(cmp.Or(errs[:]...), failure)
+	return cmp.Or(sourceErr, poolErr, balancersErr, launchesErr, failure)
 }
 
 // makeMoves makes the moves in order. When one fails, those that After returns take the place of the rest.
@@ -134,10 +138,10 @@ func (e executor) makeMoves(ctx context.Context, state State, moves []Move) Stat
 
 // sleep ends early when the run is told to stop, unless it is cleaning up already.
 func sleep(ctx context.Context, state State, d time.Duration) {
-	if state.Phase.windsDown() || state.Phase == Claiming {
+	if state.Phase.isCleanup() || state.Phase == Claiming {
 		ctx = context.WithoutCancel(ctx)
 	}
-	_ = wait.Sleep(ctx, d) // the next look reports the interruption
+	_ = wait.Sleep(ctx, d) // the next snapshot reports the interruption
 }
 
 func (e executor) write(ctx context.Context, move Move) error {
@@ -159,7 +163,9 @@ func (e executor) write(ctx context.Context, move Move) error {
 		err = asgx.PutWarmPool(ctx, e.api, e.group, move.Pool)
 	case Protect:
 		_, err = e.api.SetInstanceProtection(ctx, &autoscaling.SetInstanceProtectionInput{
-			AutoScalingGroupName: &e.group, InstanceIds: move.Instances, ProtectedFromScaleIn: &move.Protected,
+			AutoScalingGroupName: &e.group,
+			InstanceIds:          move.Instances,
+			ProtectedFromScaleIn: &move.Protected,
 		})
 	}
 	if err != nil {
@@ -178,7 +184,8 @@ func (e executor) update(ctx context.Context, in autoscaling.UpdateAutoScalingGr
 func (e executor) terminate(ctx context.Context, id string, decrement bool) error {
 	return awsx.Once(ctx, func(ctx context.Context) error {
 		_, err := e.api.TerminateInstanceInAutoScalingGroup(ctx, &autoscaling.TerminateInstanceInAutoScalingGroupInput{
-			InstanceId: &id, ShouldDecrementDesiredCapacity: &decrement,
+			InstanceId:                     &id,
+			ShouldDecrementDesiredCapacity: &decrement,
 		})
 		return err
 	}, func(ctx context.Context) (bool, error) {

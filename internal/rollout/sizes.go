@@ -48,35 +48,35 @@ func (r Record) FinalSizes(g *types.AutoScalingGroup) asgx.Sizes {
 }
 
 // adoptSizes makes the sizes that others have set or asked for the final ones.
-func (s *State) adoptSizes(look Snapshot) {
+func (s *State) adoptSizes(snap Snapshot) {
 	r := &s.Record
-	final := r.FinalSizes(look.Group)
+	final := r.FinalSizes(snap.Group)
 	if final.Desired > r.Final.Desired && s.Phase == Replacing {
-		s.clock.started = look.Now // the added instances get their time to boot
+		s.clock.started = snap.Now // the added instances get their time to boot
 	}
-	s.shrinkPastTheSick(look, r.Final.Desired-final.Desired)
+	s.markUnhealthyForShrink(snap, r.Final.Desired-final.Desired)
 	r.Final = final
-	if id, _ := findRequest(look.Group); id != none {
+	if id, _ := findRequest(snap.Group); id != none {
 		r.Ack = id
 	}
 
 	// One read may show a write and the next may not, so remember for a while what the
 	// sizes were before. A read from before a decrement is known by its instances instead.
-	live := look.sizes()
+	live := snap.sizes()
 	decremented := r.Wrote.Desired < r.Was.Desired && s.Phase < CleaningUp
-	if live != r.Wrote || decremented || look.Now.Sub(s.writes.resizedAt) >= awsx.ReadLag {
+	if live != r.Wrote || decremented || snap.Now.Sub(s.writes.resizedAt) >= awsx.ReadLag {
 		r.Was, r.Wrote = live, live
 	}
 }
 
 // resize returns the move that sets the sizes, and accounts for it in the record.
 func (s *State) resize(from, to asgx.Sizes) Move {
-	s.expect(from, to)
+	s.recordResize(from, to)
 	return resizeMove(from, to)
 }
 
-// expect notes in the record the sizes that the next moves will lead to.
-func (s *State) expect(from, to asgx.Sizes) {
+// recordResize notes in the record the sizes that the next moves will lead to.
+func (s *State) recordResize(from, to asgx.Sizes) {
 	s.Record.Was, s.Record.Wrote = from, to
 	s.writes.resizedAt = never
 }

@@ -10,7 +10,7 @@ import (
 	"github.com/ansiblego/ansible-go-aws/internal/serving"
 )
 
-// Snapshot is one look at a group and what surrounds it.
+// Snapshot is one reading of a group and what surrounds it.
 type Snapshot struct {
 	Now time.Time
 	// Stop is why the run has been told to end, or nil.
@@ -29,15 +29,15 @@ type Snapshot struct {
 	Launches  asgx.Launches
 }
 
-func (look Snapshot) sizes() asgx.Sizes { return asgx.SizesOf(look.Group) }
+func (snap Snapshot) sizes() asgx.Sizes { return asgx.SizesOf(snap.Group) }
 
 // resolved is false if the number behind $Latest or $Default could not be read.
-func (look Snapshot) resolved() bool {
-	return !slices.ContainsFunc(look.Source.Pinned.Templates(), asgx.Floats)
+func (snap Snapshot) resolved() bool {
+	return !slices.ContainsFunc(snap.Source.Pinned.Templates(), asgx.Floats)
 }
 
-// short reports whether the group has launches to make.
-func short(g *types.AutoScalingGroup) bool {
+// belowDesired reports whether the group has launches to make.
+func belowDesired(g *types.AutoScalingGroup) bool {
 	return asgx.Capacity(asgx.Select(g.Instances, asgx.Counts)) < asgx.SizesOf(g).Desired
 }
 
@@ -47,9 +47,9 @@ func (s State) needsBalancers(g *types.AutoScalingGroup, now time.Time) bool {
 		return false
 	}
 	booting := slices.ContainsFunc(g.Instances, func(i types.Instance) bool {
-		return asgx.Pending(i) && s.about(i).arrival > 0 && s.Task.Source.Launched(i)
+		return asgx.Pending(i) && s.info(i).arrival > 0 && s.Task.Source.Launched(i)
 	})
-	return s.Phase != Replacing || !booting || s.late(now)
+	return s.Phase != Replacing || !booting || s.timedOut(now)
 }
 
 // needsLaunches reports whether the group's history could change a decision or explain a timeout.
@@ -58,7 +58,7 @@ func (s State) needsLaunches(g *types.AutoScalingGroup, now time.Time) bool {
 	case Starting, Configuring:
 		return true
 	case Replacing, Balancing:
-		return short(g) || s.late(now)
+		return belowDesired(g) || s.timedOut(now)
 	}
 	return !s.writes.droppedAt.IsZero()
 }

@@ -18,7 +18,8 @@ type Task struct {
 	// Run names this run in the record.
 	Run string
 	// Sizes are the sizes to end at. SizesBefore are those without the task's options.
-	Sizes, SizesBefore asgx.Sizes
+	Sizes       asgx.Sizes
+	SizesBefore asgx.Sizes
 	// SizesSeen are those that the group should have when the rollout starts. Any other was set since the task was planned.
 	SizesSeen asgx.Sizes
 	// Members are the ids of the instances that it had then.
@@ -41,7 +42,8 @@ type Task struct {
 	// IgnoreBalancers goes by Auto Scaling's word alone.
 	IgnoreBalancers bool
 	// Outgoing are the balancers that the task detaches afterwards, and Incoming those that take their place.
-	Outgoing, Incoming []string
+	Outgoing []string
+	Incoming []string
 	// Detached are the instances that the task has just detached.
 	Detached []string
 
@@ -79,8 +81,8 @@ const (
 	Done
 )
 
-// windsDown reports whether the rollout is past replacing, and only puts the group in order. Neither a signal nor a failed read stops that.
-func (p Phase) windsDown() bool { return p >= Restoring }
+// isCleanup reports whether the rollout is past replacing, and only puts the group in order. Neither a signal nor a failed read stops that.
+func (p Phase) isCleanup() bool { return p >= Restoring }
 
 // State is all that a rollout remembers.
 type State struct {
@@ -89,7 +91,7 @@ type State struct {
 	// Record is what another run would need to take over.
 	Record Record
 
-	instances map[string]instance
+	instances map[string]instanceInfo
 	balancers balancerState
 	writes    writeState
 	clock     clock
@@ -98,8 +100,8 @@ type State struct {
 	outcome   outcome
 }
 
-// instance is what the rollout knows of an instance beyond what AWS shows.
-type instance struct {
+// instanceInfo is what the rollout knows of an instance beyond what AWS shows.
+type instanceInfo struct {
 	candidate bool
 	// arrival numbers the instances that joined during the rollout, from 1. It is 0 for the others.
 	arrival int
@@ -109,12 +111,13 @@ type instance struct {
 	hasServed bool
 	// passed says that an old instance was given up for this one.
 	passed bool
-	// removed says that we have terminated or detached it, and undying that AWS refused to.
-	removed, undying bool
+	// removed says that we have terminated or detached it, and terminationRefused that AWS refused to.
+	removed            bool
+	terminationRefused bool
 	// gone says that it has been terminated, by us or by AWS.
 	gone bool
-	// shielded says that its scale-in protection is ours to remove.
-	shielded bool
+	// protectedByUs says that its scale-in protection is ours to remove.
+	protectedByUs bool
 }
 
 type balancerState struct {
@@ -122,12 +125,12 @@ type balancerState struct {
 	last serving.Balancers
 	// used are the ids of those in which an instance of the group has been seen healthy.
 	used []string
-	// judges are those in which a new instance must be healthy.
-	judges serving.Balancers
+	// deciding are those in which a new instance must be healthy.
+	deciding serving.Balancers
 	// watchedSince is when the rollout began to read them.
 	watchedSince time.Time
-	// unfit says why the incoming ones cannot take over from the outgoing, or is nil.
-	unfit error
+	// swapError says why the incoming ones cannot take over from the outgoing, or is nil.
+	swapError error
 }
 
 // writeState is what we have written, for telling a lagging read from someone else's change.
@@ -136,9 +139,11 @@ type writeState struct {
 	// lastChange is the beat of the last save that was more than a heartbeat. A read with an earlier one is stale.
 	lastChange int
 	// savedAt and seenAt are when we last wrote the record, and last read it back.
-	savedAt, seenAt time.Time
+	savedAt time.Time
+	seenAt  time.Time
 	// resizedAt and configuredAt are when we last changed the sizes and the source.
-	resizedAt, configuredAt time.Time
+	resizedAt    time.Time
+	configuredAt time.Time
 	// terminatedAt is when we last terminated an instance.
 	terminatedAt time.Time
 	// droppedAt is when we lowered the desired capacity while AWS may have been launching.
@@ -152,10 +157,10 @@ type writeState struct {
 // clock times the present wait.
 type clock struct {
 	started time.Time
-	// awaited is what the wait was for at the last look.
-	awaited string
-	// roomMade says that the desired capacity has been raised for the present batch, which restarts the clock once.
-	roomMade bool
+	// pending is what the wait was for at the last snapshot.
+	pending string
+	// capacityRaised says that the desired capacity has been raised for the present batch, which restarts the clock once.
+	capacityRaised bool
 	// pause starts as the task's, and grows if a new instance fails after serving for a while.
 	pause time.Duration
 }
@@ -187,12 +192,14 @@ type sourceState struct {
 	// unusable are the keys of the sources that AWS refused to go back to.
 	unusable []string
 	// configured says that the task's settings are in place, and restored that we have put another source back.
-	configured, restored bool
+	configured bool
+	restored   bool
 }
 
 type outcome struct {
 	// failure is why the rollout stopped, and cleanupFailure why it then left the group untidy.
-	failure, cleanupFailure error
+	failure        error
+	cleanupFailure error
 	// lost says that the record stopped being ours, so nothing was cleaned up.
 	lost bool
 	// untouched says that it stopped before its first write.
@@ -204,7 +211,7 @@ type outcome struct {
 
 // New returns the state in which a rollout begins.
 func New(task Task, now time.Time) State {
-	s := State{Task: task, instances: map[string]instance{}}
+	s := State{Task: task, instances: map[string]instanceInfo{}}
 	s.writes.refusals = map[Kind]int{}
 	s.clock = clock{started: now, pause: task.Pause}
 	s.source.wantedAt = now
@@ -222,9 +229,9 @@ func (s State) clone() State {
 	return s
 }
 
-func (s *State) about(i types.Instance) instance { return s.instances[asgx.ID(i)] }
+func (s *State) info(i types.Instance) instanceInfo { return s.instances[asgx.ID(i)] }
 
-func (s *State) update(id string, change func(*instance)) {
+func (s *State) updateInfo(id string, change func(*instanceInfo)) {
 	known := s.instances[id]
 	change(&known)
 	s.instances[id] = known

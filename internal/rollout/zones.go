@@ -14,25 +14,26 @@ import (
 // AWS picks a new instance's zone. With one instance in each of two zones, both
 // replacements may land in the first. A spare launch then goes to the emptiest
 // zone, and a new instance in the fullest makes way for it.
-func (s *State) balance(look Snapshot) []Move {
-	f := s.fleet(look)
-	if len(f.old) > 0 || !s.onWantedSource(look) {
-		s.enter(Replacing, look.Now)
-		return s.replace(look)
+func (s *State) balance(snap Snapshot) []Move {
+	f := s.fleet(snap)
+	if len(f.old) > 0 || !s.onWantedSource(snap) {
+		s.enter(Replacing, snap.Now)
+		return s.replace(snap)
 	}
-	raised := look.sizes().Desired - s.Record.Final.Desired
+	raised := snap.sizes().Desired - s.Record.Final.Desired
 	batchUnderWay := raised > 0
 	failing := asgx.Select(f.fresh, func(i types.Instance) bool { return !s.serves(i) })
-	s.zones.onlySparesFail = asgx.Capacity(failing)+max(look.sizes().Desired-f.capacity(), 0) <= raised
-	spare := asgx.Capacity(s.retirable(look, f, f.fresh))
-	if batchUnderWay && (short(look.Group) || 0 < spare && spare <= raised) {
-		return s.runBatch(look, f, nil, f.fresh)
+	unlaunched := max(snap.sizes().Desired-f.capacity(), 0)
+	s.zones.onlySparesFail = asgx.Capacity(failing)+unlaunched <= raised
+	spare := asgx.Capacity(s.retirable(snap, f, f.fresh))
+	if batchUnderWay && (belowDesired(snap.Group) || 0 < spare && spare <= raised) {
+		return s.runBatch(snap, f, nil, f.fresh)
 	}
 	// The rollout ends well only if every new instance still serves.
-	if awaited := s.awaited(look, f); awaited != "" {
-		return s.waitForLaunches(look, awaited)
+	if pending := s.pendingForBatch(snap, f); pending != "" {
+		return s.waitForLaunches(snap, pending)
 	}
-	misplaced := s.misplaced(look.Group, f)
+	misplaced := s.misplaced(snap.Group, f)
 	switch {
 	case len(misplaced) == 0:
 	case batchUnderWay || s.zones.tried && len(misplaced) >= s.zones.misplaced:
@@ -40,10 +41,10 @@ func (s *State) balance(look Snapshot) []Move {
 	default:
 		s.zones.misplaced = len(misplaced)
 		s.zones.tried = false
-		return s.runBatch(look, f, misplaced[:min(len(misplaced), s.Task.BatchSize)], f.fresh)
+		return s.runBatch(snap, f, misplaced[:min(len(misplaced), s.Task.BatchSize)], f.fresh)
 	}
-	s.enter(CleaningUp, look.Now)
-	return s.cleanUp(look)
+	s.enter(CleaningUp, snap.Now)
+	return s.cleanUp(snap)
 }
 
 func (s *State) warnUnbalanced(reason string) {

@@ -76,7 +76,10 @@ func (b *Balancer) readTargetGroup(ctx context.Context, cfg aws.Config) error {
 		// An instance is listed once for each of its ports, and must be healthy on all.
 		id := aws.ToString(d.Target.Id)
 		if other, listed := b.Targets[id]; !listed || other.State == Routed {
-			b.Targets[id] = Target{stateOf(*d.TargetHealth), fmt.Sprintf("%s (%s)", d.TargetHealth.State, d.TargetHealth.Reason)}
+			b.Targets[id] = Target{
+				State:  stateOf(*d.TargetHealth),
+				Detail: fmt.Sprintf("%s (%s)", d.TargetHealth.State, d.TargetHealth.Reason),
+			}
 		}
 	}
 	b.Idle = hasNoListener(reports)

@@ -57,7 +57,7 @@ type Balancer struct {
 // Routes reports whether the balancer sends traffic to the instance.
 func (b Balancer) Routes(i types.Instance) bool { return b.Targets[asgx.ID(i)].State == Routed }
 
-// Balancers are the balancers by whose word instances are judged.
+// Balancers are the balancers that decide whether an instance serves.
 type Balancers []Balancer
 
 // ChecksBalancers reports whether ELB is among a group's health check types.
@@ -68,11 +68,11 @@ func ChecksBalancers(g *types.AutoScalingGroup) bool {
 // Serves reports whether an instance is in service, and healthy for Auto Scaling
 // and for every one of the balancers. An idle target group is no obstacle.
 func (all Balancers) Serves(i types.Instance) bool {
-	return asgx.Viable(i) && all.objector(i) == nil
+	return asgx.Viable(i) && all.firstNotRouting(i) == nil
 }
 
-// objector returns the first balancer that does not route to the instance, or nil.
-func (all Balancers) objector(i types.Instance) *Balancer {
+// firstNotRouting returns the first balancer that does not route to the instance, or nil.
+func (all Balancers) firstNotRouting(i types.Instance) *Balancer {
 	for n, b := range all {
 		if !b.Idle && !b.Routes(i) {
 			return &all[n]
@@ -92,7 +92,7 @@ func (all Balancers) Complaints(instances []types.Instance) []string {
 	for _, i := range instances {
 		if !asgx.Viable(i) {
 			complaints = append(complaints, asgx.StateOf(i))
-		} else if b := all.objector(i); b != nil {
+		} else if b := all.firstNotRouting(i); b != nil {
 			detail := cmp.Or(b.Targets[asgx.ID(i)].Detail, "not registered")
 			complaints = append(complaints, fmt.Sprintf("%s is %s in %s", asgx.ID(i), detail, b.Label))
 		}
@@ -157,7 +157,7 @@ func (all Balancers) ServedBy(instances []types.Instance) Balancers {
 	return all.Select(func(b Balancer) bool { return slices.ContainsFunc(instances, b.Routes) })
 }
 
-// JoinedBy returns the balancers that have yet to judge one of the instances, as just after they are attached.
+// JoinedBy returns the balancers that have yet to check one of the instances, as just after they are attached.
 func (all Balancers) JoinedBy(instances []types.Instance) Balancers {
 	return all.Select(func(b Balancer) bool {
 		return !b.Missing && slices.ContainsFunc(instances, func(i types.Instance) bool {

@@ -97,9 +97,9 @@ func read(ctx context.Context, p params) (*result, error) {
 	}
 	groups := make([]group, len(found))
 	for i := range found {
-		groups[i] = group{asgx.ViewOf(&found[i]), hooks[i]}
+		groups[i] = group{View: asgx.ViewOf(&found[i]), LifecycleHooks: hooks[i]}
 	}
-	return &result{groups}, nil
+	return &result{Results: groups}, nil
 }
 
 // lifecycleHooks returns nil, for "unknown", when the call is denied: policies

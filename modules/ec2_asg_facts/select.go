@@ -13,6 +13,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/autoscaling"
 	"github.com/aws/aws-sdk-go-v2/service/autoscaling/types"
 
+	"github.com/ansiblego/ansible-go-aws/internal/asgx"
 	"github.com/ansiblego/ansible-go-aws/internal/awsx"
 	"github.com/ansiblego/ansible-go-aws/internal/query"
 )
@@ -31,19 +32,19 @@ func newSelector(name string, tags map[string]string) (selector, error) {
 		return selector{}, err
 	}
 	pattern, err := regexp.Compile("^" + name)
-	return selector{pattern, tags}, err
+	return selector{name: pattern, tags: tags}, err
 }
 
 func (s selector) matches(g *types.AutoScalingGroup) bool {
 	for key, value := range s.tags {
-		if !slices.ContainsFunc(g.Tags, func(t types.TagDescription) bool { return aws.ToString(t.Key) == key && aws.ToString(t.Value) == value }) {
+		if has, found := asgx.LookUpTag(g, key); !found || has != value {
 			return false
 		}
 	}
 	return s.name.MatchString(aws.ToString(g.AutoScalingGroupName))
 }
 
-// onlyName returns the one name that the pattern can match, or "".
+// onlyName returns the one name that the pattern can match, or "": web$ gives web, and web gives none.
 func (s selector) onlyName() string {
 	tree, err := syntax.Parse(s.name.String(), syntax.Perl)
 	if err != nil || tree.Op != syntax.OpConcat || tree.Sub[0].Op != syntax.OpBeginText {
@@ -53,10 +54,15 @@ func (s selector) onlyName() string {
 	for len(parts) > 0 && parts[0].Op == syntax.OpBeginText {
 		parts = parts[1:]
 	}
-	if len(parts) != 2 || parts[0].Op != syntax.OpLiteral || parts[0].Flags&syntax.FoldCase != 0 || parts[1].Op != syntax.OpEndText {
+	if len(parts) != 2 || parts[1].Op != syntax.OpEndText {
 		return ""
 	}
-	return string(parts[0].Rune)
+	text := parts[0]
+	ignoresCase := text.Flags&syntax.FoldCase != 0
+	if text.Op != syntax.OpLiteral || ignoresCase {
+		return ""
+	}
+	return string(text.Rune)
 }
 
 // narrowing returns what AWS can check of the selector: a name, or else some tags.
@@ -74,8 +80,13 @@ func (s selector) narrowing() (names []string, filters []types.Filter) {
 
 func (s selector) find(ctx context.Context, client *autoscaling.Client) ([]types.AutoScalingGroup, error) {
 	list := func(names []string, filters []types.Filter) ([]types.AutoScalingGroup, error) {
-		input := &autoscaling.DescribeAutoScalingGroupsInput{AutoScalingGroupNames: names, Filters: filters, MaxRecords: new(int32(100))}
-		return awsx.All(ctx, autoscaling.NewDescribeAutoScalingGroupsPaginator(client, input), func(page *autoscaling.DescribeAutoScalingGroupsOutput) []types.AutoScalingGroup {
+		input := &autoscaling.DescribeAutoScalingGroupsInput{
+			AutoScalingGroupNames: names,
+			Filters:               filters,
+			MaxRecords:            new(int32(100)),
+		}
+		pages := autoscaling.NewDescribeAutoScalingGroupsPaginator(client, input)
+		return awsx.All(ctx, pages, func(page *autoscaling.DescribeAutoScalingGroupsOutput) []types.AutoScalingGroup {
 			return slices.DeleteFunc(page.AutoScalingGroups, func(g types.AutoScalingGroup) bool { return !s.matches(&g) })
 		})
 	}
@@ -91,7 +102,8 @@ func (s selector) find(ctx context.Context, client *autoscaling.Client) ([]types
 // the first group as the outgoing one, so "compute 9" must precede "compute 10".
 func compareNames(a, b string) int {
 	for x, y := a, b; x != "" || y != ""; {
-		numberX, numberY := leadingDigits(x), leadingDigits(y)
+		numberX := leadingDigits(x)
+		numberY := leadingDigits(y)
 		if numberX == "" || numberY == "" {
 			if x == "" || y == "" || x[0] != y[0] {
 				return strings.Compare(x, y)

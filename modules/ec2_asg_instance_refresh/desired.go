@@ -48,7 +48,10 @@ func (d *desiredConfiguration) orNil() *desiredConfiguration {
 	if d == nil {
 		return nil
 	}
-	return nilIfZero(desiredConfiguration{d.LaunchTemplate.orNil(), d.MixedInstancesPolicy.orNil()})
+	return nilIfZero(desiredConfiguration{
+		LaunchTemplate:       d.LaunchTemplate.orNil(),
+		MixedInstancesPolicy: d.MixedInstancesPolicy.orNil(),
+	})
 }
 
 func (t *template) orNil() *template { return nilIfZero(*cmp.Or(t, &template{})) }
@@ -177,10 +180,14 @@ func (d *desiredConfiguration) request(g *types.AutoScalingGroup) (*types.Desire
 		return nil, fmt.Errorf("desired_configuration: %w", err)
 	}
 	// Four instances that each get the weight 4 would be replaced by one, since a refresh leaves the desired capacity at 4.
-	if !bytes.Equal(ansiblemod.Marshal(have.Overrides()), ansiblemod.Marshal(want.Overrides())) && asgx.Reweighs(g, want.Overrides()) {
+	sameTypes := bytes.Equal(ansiblemod.Marshal(have.Overrides()), ansiblemod.Marshal(want.Overrides()))
+	if !sameTypes && asgx.Reweighs(g, want.Overrides()) {
 		return nil, errors.New("desired_configuration changes the weights of running instances, and so the unit of the group's sizes: " +
 			"set the weights and desired_capacity with ec2_asg first")
 	}
 	update := want.Request()
-	return &types.DesiredConfiguration{LaunchTemplate: update.LaunchTemplate, MixedInstancesPolicy: update.MixedInstancesPolicy}, nil
+	return &types.DesiredConfiguration{
+		LaunchTemplate:       update.LaunchTemplate,
+		MixedInstancesPolicy: update.MixedInstancesPolicy,
+	}, nil
 }

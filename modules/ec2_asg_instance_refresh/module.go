@@ -1,4 +1,4 @@
-// The ec2_asg_instance_refresh module starts, follows and cancels an instance refresh.
+// Package ec2asginstancerefresh starts, follows and cancels an instance refresh.
 package ec2asginstancerefresh
 
 import (

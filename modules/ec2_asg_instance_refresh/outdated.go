@@ -12,8 +12,8 @@ import (
 	"github.com/ansiblego/ansible-go-aws/internal/asgx"
 )
 
-// survey is how far a group is from what the task wants.
-type survey struct {
+// assessment is how far a group is from what the task wants.
+type assessment struct {
 	source asgx.Resolved
 	// sourceSet says that the group itself has the task's desired configuration, if there is one.
 	sourceSet bool
@@ -21,20 +21,20 @@ type survey struct {
 	outdated, ignored []string
 }
 
-func (s *survey) upToDate() bool { return s != nil && s.sourceSet && len(s.outdated) == 0 }
+func (s *assessment) upToDate() bool { return s != nil && s.sourceSet && len(s.outdated) == 0 }
 
-func (s *survey) String() string {
+func (s *assessment) String() string {
 	if len(s.outdated) == 0 {
 		return "the group does not have the desired configuration"
 	}
 	return fmt.Sprintf("these instances do not match %s: %s", s.source.Pinned, asgx.Listed(s.outdated))
 }
 
-func (r *refresher) survey(ctx context.Context, g *types.AutoScalingGroup) (*survey, error) {
+func (r *refresher) assess(ctx context.Context, g *types.AutoScalingGroup) (*assessment, error) {
 	source := asgx.SourceOf(g)
-	s := &survey{sourceSet: r.Desired.metBy(source)}
+	s := &assessment{sourceSet: r.options.Desired.metBy(source)}
 	if !s.sourceSet {
-		source = r.Desired.appliedTo(source)
+		source = r.options.Desired.appliedTo(source)
 	}
 	var err error
 	if s.source, err = asgx.Resolve(ctx, r.cfg, source); err != nil {
@@ -46,9 +46,9 @@ func (r *refresher) survey(ctx context.Context, g *types.AutoScalingGroup) (*sur
 	}
 	for _, i := range slices.Concat(g.Instances, warm) {
 		switch {
-		case asgx.Leaving(i) || strings.HasPrefix(string(i.LifecycleState), "Detach"):
-		case s.source.Launched(i) && allowsType(source, i):
-		case r.preferences().ignores(i):
+		case asgx.Leaving(i) || strings.HasPrefix(string(i.LifecycleState), "Detach"): // it is going anyway
+		case s.source.Launched(i) && allowsType(source, i): // it is up to date
+		case r.options.preferences().ignores(i):
 			s.ignored = append(s.ignored, asgx.ID(i))
 		default:
 			s.outdated = append(s.outdated, asgx.ID(i))
@@ -63,7 +63,7 @@ func (r *refresher) warmInstances(ctx context.Context, g *types.AutoScalingGroup
 	if g.WarmPoolConfiguration == nil {
 		return nil, nil
 	}
-	return asgx.WarmInstances(ctx, r.api, r.Name)
+	return asgx.WarmInstances(ctx, r.api, r.options.Name)
 }
 
 // allowsType is false if the source lists its instance types, and the instance has another.

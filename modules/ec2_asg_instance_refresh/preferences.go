@@ -110,5 +110,6 @@ func (p *preferences) partial() bool {
 // pauses is the longest that the refresh stands still at the task's request.
 func (p *preferences) pauses() time.Duration {
 	delay := *cmp.Or(p.CheckpointDelay, aws.Int32(defaultCheckpointDelay))
-	return time.Duration(int32(len(p.Checkpoints))*delay+aws.ToInt32(p.BakeTime)) * time.Second
+	seconds := int32(len(p.Checkpoints))*delay + aws.ToInt32(p.BakeTime)
+	return time.Duration(seconds) * time.Second
 }

@@ -20,9 +20,9 @@ import (
 
 // refresher has the steps of one plan.
 type refresher struct {
-	params
-	cfg aws.Config
-	api *autoscaling.Client
+	options params
+	cfg     aws.Config
+	api     *autoscaling.Client
 	// current is the refresh that the task is about, as last read.
 	current *types.InstanceRefresh
 	// previous is the id of the newest refresh when the plan was made.
@@ -35,7 +35,8 @@ func idOf(r *types.InstanceRefresh) string {
 
 func describe(r *types.InstanceRefresh) string {
 	text := fmt.Sprintf("refresh %s is %s", idOf(r), r.Status)
-	for _, reason := range []*string{cmp.Or(r.RollbackDetails, &types.RollbackDetails{}).RollbackReason, r.StatusReason} {
+	rollback := cmp.Or(r.RollbackDetails, &types.RollbackDetails{})
+	for _, reason := range []*string{rollback.RollbackReason, r.StatusReason} {
 		if aws.ToString(reason) != "" {
 			text += ": " + strings.TrimSuffix(*reason, ".")
 		}
@@ -43,13 +44,16 @@ func describe(r *types.InstanceRefresh) string {
 	return text
 }
 
-// find returns the refresh with the id, or without one the newest, which AWS lists first.
-func (r *refresher) find(ctx context.Context, id ...string) (*types.InstanceRefresh, error) {
-	pages := autoscaling.NewDescribeInstanceRefreshesPaginator(r.api, &autoscaling.DescribeInstanceRefreshesInput{AutoScalingGroupName: &r.Name, InstanceRefreshIds: id})
+// findRefresh returns the refresh with the id, or without one the newest, which AWS lists first.
+func (r *refresher) findRefresh(ctx context.Context, id ...string) (*types.InstanceRefresh, error) {
+	pages := autoscaling.NewDescribeInstanceRefreshesPaginator(r.api, &autoscaling.DescribeInstanceRefreshesInput{
+		AutoScalingGroupName: &r.options.Name,
+		InstanceRefreshIds:   id,
+	})
 	for pages.HasMorePages() {
 		page, err := pages.NextPage(ctx)
 		if err != nil {
-			return nil, fmt.Errorf("read the refreshes of group %q: %w", r.Name, err)
+			return nil, fmt.Errorf("read the refreshes of group %q: %w", r.options.Name, err)
 		}
 		if len(page.InstanceRefreshes) > 0 {
 			return &page.InstanceRefreshes[0], nil
@@ -68,12 +72,12 @@ func (r *refresher) start(ctx context.Context, request *autoscaling.StartInstanc
 		}
 		replyLost = awsx.IsUncertain(err)
 		return awsx.PlanAgainOn(err, "InstanceRefreshInProgress")
-	}, r.appeared)
+	}, r.moveToNewRefresh)
 }
 
-// appeared reports whether there is a newer refresh than the previous one, and moves on to it.
-func (r *refresher) appeared(ctx context.Context) (bool, error) {
-	newest, err := r.find(ctx)
+// moveToNewRefresh reports whether there is a newer refresh than the previous one, and moves on to it.
+func (r *refresher) moveToNewRefresh(ctx context.Context) (bool, error) {
+	newest, err := r.findRefresh(ctx)
 	if newest == nil || idOf(newest) == r.previous {
 		return false, err
 	}
@@ -82,21 +86,23 @@ func (r *refresher) appeared(ctx context.Context) (bool, error) {
 }
 
 func (r *refresher) cancel(ctx context.Context) error {
-	_, err := r.api.CancelInstanceRefresh(ctx, &autoscaling.CancelInstanceRefreshInput{AutoScalingGroupName: &r.Name})
+	_, err := r.api.CancelInstanceRefresh(ctx, &autoscaling.CancelInstanceRefreshInput{AutoScalingGroupName: &r.options.Name})
 	return awsx.Ignore(err, "ActiveInstanceRefreshNotFound")
 }
 
 func (r *refresher) reread(ctx context.Context) error {
-	latest, err := r.find(ctx, idOf(r.current))
+	latest, err := r.findRefresh(ctx, idOf(r.current))
 	r.current = cmp.Or(latest, r.current)
 	return err
 }
 
-func (r *refresher) timeout() time.Duration { return time.Duration(r.WaitTimeout) * time.Second }
+func (r *refresher) timeout() time.Duration {
+	return time.Duration(r.options.WaitTimeout) * time.Second
+}
 
 // readTimeout bounds a read that may lag or meet an outage. A task that waits anyway gives it longer.
 func (r *refresher) readTimeout() time.Duration {
-	if r.Wait {
+	if r.options.Wait {
 		return max(r.timeout(), awsx.ReadLag)
 	}
 	return awsx.ReadLag
@@ -108,7 +114,7 @@ func (r *refresher) readBack(ctx context.Context) error {
 
 func (r *refresher) awaitListed(ctx context.Context) error {
 	return awsx.Until(ctx, r.readTimeout(), func(ctx context.Context) (string, error) {
-		if ok, err := r.appeared(ctx); !ok {
+		if ok, err := r.moveToNewRefresh(ctx); !ok {
 			return "AWS does not list the new refresh yet", err
 		}
 		return "", nil
@@ -118,7 +124,7 @@ func (r *refresher) awaitListed(ctx context.Context) error {
 func (r *refresher) awaitEnd(ctx context.Context) error {
 	// A failed task reports the refresh too.
 	defer func() { ansiblemod.Attach(ctx, "instance_refreshes", r.current) }()
-	return awsx.Until(ctx, r.timeout()+r.preferences().pauses(), func(ctx context.Context) (string, error) {
+	return awsx.Until(ctx, r.timeout()+r.options.preferences().pauses(), func(ctx context.Context) (string, error) {
 		if err := r.reread(ctx); err != nil || !asgx.Refreshing(r.current) {
 			return "", err
 		}
@@ -126,8 +132,8 @@ func (r *refresher) awaitEnd(ctx context.Context) error {
 	})
 }
 
-// awaitTurn waits for a refresh that is in the way. That may change the group, so the task then plans again.
-func (r *refresher) awaitTurn(ctx context.Context) error {
+// awaitEarlierRefresh waits for a refresh that is in the way. That may change the group, so the task then plans again.
+func (r *refresher) awaitEarlierRefresh(ctx context.Context) error {
 	if err := r.awaitEnd(ctx); err != nil {
 		return err
 	}
@@ -137,7 +143,7 @@ func (r *refresher) awaitTurn(ctx context.Context) error {
 // awaitGroup waits for a group that an earlier task has just made, and then has the task plan again.
 func (r *refresher) awaitGroup(ctx context.Context) error {
 	err := awsx.Until(ctx, awsx.ReadLag, func(ctx context.Context) (string, error) {
-		if g, err := asgx.Find(ctx, r.api, r.Name); g == nil {
+		if g, err := asgx.Find(ctx, r.api, r.options.Name); g == nil {
 			return "there is no such group", err
 		}
 		return "", nil
@@ -172,21 +178,21 @@ func (r *refresher) awaitSuccess(ctx context.Context) error {
 	if r.current.Status != types.InstanceRefreshStatusSuccessful {
 		return errors.New(describe(r.current))
 	}
-	// A read of the group can lag behind the refresh's end, so a bad survey counts only after that time.
-	trusted := time.Now().Add(awsx.ReadLag)
+	// A read of the group can lag behind the refresh's end, so a bad assessment counts only after that time.
+	lagEnds := time.Now().Add(awsx.ReadLag)
 	return awsx.Until(ctx, r.readTimeout(), func(ctx context.Context) (string, error) {
-		g, err := asgx.Find(ctx, r.api, r.Name)
+		g, err := asgx.Find(ctx, r.api, r.options.Name)
 		if g == nil {
-			return "", cmp.Or(err, errors.New("the group has been deleted"))
+			return "", cmp.Or(err, asgx.ErrGone)
 		}
-		found, err := r.survey(ctx, g)
+		found, err := r.assess(ctx, g)
 		switch {
 		case err != nil:
 			return "", err
-		case found.upToDate() || r.preferences().partial():
+		case found.upToDate() || r.options.preferences().partial():
 			warnOfLeftovers(ctx, slices.Concat(found.outdated, found.ignored))
 			return "", nil
-		case time.Now().Before(trusted):
+		case time.Now().Before(lagEnds):
 			return found.String(), nil
 		}
 		return "", fmt.Errorf("%s, but %w: %s", describe(r.current), errOutdated, found)

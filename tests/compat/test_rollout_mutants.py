@@ -11,8 +11,8 @@ from tests.harness import ROOT
 # What is broken: the file, its text, the replacement, and the complaint that must follow.
 MUTANTS = {
     "believes Auto Scaling under the EC2 check": (
-        "internal/rollout/judges.go",
-        "staying.Among(s.judgeIDs(look))",
+        "internal/rollout/balancers.go",
+        "staying.Among(s.decidingIDs(snap))",
         "staying.Among(nil)",
         "serving capacity is",
     ),
@@ -25,8 +25,8 @@ MUTANTS = {
     "skips the pause": ("internal/rollout/state.go", "pause: task.Pause", "pause: 0", "serving capacity is"),
     "cleans up by lowering the capacity": (
         "internal/rollout/cleanup.go",
-        "victims := s.surplus(f)",
-        "victims := s.surplus(fleet{})",
+        "toTerminate := s.surplus(f)",
+        "toTerminate := s.surplus(fleet{})",
         "serving capacity is|AWS scaled in|instances are left",
     ),
     "takes instances that nobody named": (
@@ -43,8 +43,8 @@ MUTANTS = {
     ),
     "keeps the bad source": (
         "internal/rollout/restore.go",
-        "range s.goodSources(look)",
-        "range s.goodSources(look)[:0]",
+        "range s.goodSources(snap)",
+        "range s.goodSources(snap)[:0]",
         "after a failure",
     ),
     "does not wait for draining": (
