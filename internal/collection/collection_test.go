@@ -55,7 +55,7 @@ func TestTheCollectionHoldsOneExecutableForEachPlatformAndNoLink(t *testing.T) {
 	}
 }
 
-// go:embed passes over a name such as __init__.py without a word.
+// Embedding passes over a name such as __init__.py without a word.
 func TestEverySourceFileIsEmbedded(t *testing.T) {
 	sources := Tree{}
 	for _, dir := range []string{"plugins", "playbooks"} {
