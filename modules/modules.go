@@ -26,6 +26,9 @@ import (
 	ec2remotefacts "github.com/ansiblego/ansible-go-aws/modules/ec2_remote_facts"
 	ec2vpcnetfacts "github.com/ansiblego/ansible-go-aws/modules/ec2_vpc_net_facts"
 	ec2vpcsubnetfacts "github.com/ansiblego/ansible-go-aws/modules/ec2_vpc_subnet_facts"
+	elbclassiclb "github.com/ansiblego/ansible-go-aws/modules/elb_classic_lb"
+	elbclassiclbinfo "github.com/ansiblego/ansible-go-aws/modules/elb_classic_lb_info"
+	elbinstance "github.com/ansiblego/ansible-go-aws/modules/elb_instance"
 	iampolicy "github.com/ansiblego/ansible-go-aws/modules/iam_policy"
 	iamrole "github.com/ansiblego/ansible-go-aws/modules/iam_role"
 	iamrolefacts "github.com/ansiblego/ansible-go-aws/modules/iam_role_facts"
@@ -58,6 +61,9 @@ var All = []ansiblemod.Program{
 	ec2remotefacts.Module,
 	ec2vpcnetfacts.Module,
 	ec2vpcsubnetfacts.Module,
+	elbclassiclb.Module,
+	elbclassiclbinfo.Module,
+	elbinstance.Module,
 	iampolicy.Module,
 	iamrole.Module,
 	iamrolefacts.Module,

@@ -1,0 +1,160 @@
+// Package elbx is what the modules for classic load balancers share: finding
+// balancers, reading their instances' health, and waiting for what is not there yet.
+package elbx
+
+import (
+	"context"
+	"fmt"
+	"regexp"
+	"slices"
+	"time"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	elb "github.com/aws/aws-sdk-go-v2/service/elasticloadbalancing"
+	"github.com/aws/aws-sdk-go-v2/service/elasticloadbalancing/types"
+
+	"github.com/ansiblego/ansible-go-aws/internal/awsx"
+	"github.com/ansiblego/ansible-go-aws/internal/resource"
+	"github.com/ansiblego/ansible-go-aws/internal/wait"
+	"github.com/ansiblego/ansible-go-aws/pkg/ansiblemod"
+)
+
+// NotFound is AWS's code for a balancer that does not exist.
+const NotFound = "LoadBalancerNotFound"
+
+const (
+	// namesPerCall is the most names that DescribeTags takes. DescribeLoadBalancers gets no more.
+	namesPerCall = 20
+	// missingLag bounds the wait for something new to show. A mistyped name takes this long to fail.
+	missingLag = 10 * time.Second
+)
+
+// Balancer is a classic load balancer as AWS describes it.
+type Balancer = types.LoadBalancerDescription
+
+// IsName reports whether a balancer can have the name.
+func IsName(name string) bool {
+	return regexp.MustCompile(`^[A-Za-z0-9]([A-Za-z0-9-]{0,30}[A-Za-z0-9])?$`).MatchString(name)
+}
+
+// Name returns a balancer's name.
+func Name(b Balancer) string { return aws.ToString(b.LoadBalancerName) }
+
+// All returns every balancer of the region.
+func All(ctx context.Context, api *elb.Client) ([]Balancer, error) { return describe(ctx, api, nil) }
+
+// Find returns the balancer with the name, or nil.
+func Find(ctx context.Context, api *elb.Client, name string) (*Balancer, error) {
+	found, err := Named(ctx, api, []string{name})
+	if len(found) == 0 {
+		return nil, err
+	}
+	return &found[0], nil
+}
+
+// Named returns those of the named balancers that exist, in the order of the names.
+func Named(ctx context.Context, api *elb.Client, names []string) ([]Balancer, error) {
+	if len(names) == 0 {
+		return nil, nil
+	}
+	asked := names
+	if len(names) > namesPerCall {
+		asked = nil
+	}
+	found, err := describe(ctx, api, asked)
+	// One name that is unknown, or too long, fails the whole call.
+	if awsx.IsCode(err, NotFound, "ValidationError") {
+		if len(names) == 1 && awsx.IsCode(err, NotFound) {
+			return nil, nil
+		}
+		found, err = All(ctx, api)
+	}
+	if err != nil {
+		return nil, err
+	}
+	byName := map[string]Balancer{}
+	for _, b := range found {
+		byName[Name(b)] = b
+	}
+	var ordered []Balancer
+	for _, name := range names {
+		if b, exists := byName[name]; exists {
+			ordered = append(ordered, b)
+		}
+	}
+	return ordered, nil
+}
+
+func describe(ctx context.Context, api *elb.Client, names []string) ([]Balancer, error) {
+	pages := elb.NewDescribeLoadBalancersPaginator(api, &elb.DescribeLoadBalancersInput{LoadBalancerNames: names})
+	found, err := awsx.All(ctx, pages, func(page *elb.DescribeLoadBalancersOutput) []Balancer { return page.LoadBalancerDescriptions })
+	if err != nil {
+		return nil, fmt.Errorf("describe classic load balancers: %w", err)
+	}
+	return found, nil
+}
+
+// Attributes returns a balancer's attributes.
+func Attributes(ctx context.Context, api *elb.Client, name string) (types.LoadBalancerAttributes, error) {
+	out, err := api.DescribeLoadBalancerAttributes(ctx, &elb.DescribeLoadBalancerAttributesInput{LoadBalancerName: &name})
+	if err != nil {
+		return types.LoadBalancerAttributes{}, fmt.Errorf("read the attributes of load balancer %s: %w", name, err)
+	}
+	return Value(out.LoadBalancerAttributes), nil
+}
+
+// Tags returns each balancer's tags, by its name. One that does not exist is left out.
+func Tags(ctx context.Context, api *elb.Client, names []string) (map[string]map[string]string, error) {
+	batches := slices.Collect(slices.Chunk(names, namesPerCall))
+	found, err := awsx.Map(ctx, batches, func(ctx context.Context, batch []string) ([]types.TagDescription, error) {
+		return describeTags(ctx, api, batch)
+	})
+	if err != nil {
+		return nil, fmt.Errorf("read the tags of classic load balancers: %w", err)
+	}
+	byName := map[string]map[string]string{}
+	for _, description := range slices.Concat(found...) {
+		tags := map[string]string{}
+		for _, tag := range description.Tags {
+			tags[aws.ToString(tag.Key)] = aws.ToString(tag.Value)
+		}
+		byName[aws.ToString(description.LoadBalancerName)] = tags
+	}
+	return byName, nil
+}
+
+func describeTags(ctx context.Context, api *elb.Client, names []string) ([]types.TagDescription, error) {
+	out, err := api.DescribeTags(ctx, &elb.DescribeTagsInput{LoadBalancerNames: names})
+	if err == nil {
+		return out.TagDescriptions, nil
+	}
+	if len(names) == 1 || !awsx.IsCode(err, NotFound) {
+		return nil, awsx.Ignore(err, NotFound)
+	}
+	// One of them has just been deleted.
+	found, err := awsx.Map(ctx, names, func(ctx context.Context, name string) ([]types.TagDescription, error) {
+		return describeTags(ctx, api, []string{name})
+	})
+	return slices.Concat(found...), err
+}
+
+// Value returns the part of a reply that p points to, or an empty one if AWS left it out.
+func Value[T any](p *T) (value T) {
+	if p != nil {
+		value = *p
+	}
+	return value
+}
+
+// AwaitMissing starts a plan that rests on something that was not found. In check mode an earlier
+// task may only have pretended to create it, so the plan goes on as a prediction. A real run repeats
+// find while its error is isMissing, and then plans again or fails, without having written.
+func AwaitMissing(ctx context.Context, steps *resource.Steps, missing error, isMissing func(error) bool, find func(context.Context) error) {
+	ansiblemod.Warnf(ctx, "The task needs something that was not found at first: %v.", missing)
+	steps.Await(func(ctx context.Context) error {
+		if err := wait.While(ctx, missingLag, isMissing, find); err != nil {
+			return err
+		}
+		return ansiblemod.PlanAgain(missing)
+	}, "find what the task names")
+}

@@ -1,0 +1,104 @@
+// Package elbclassiclb is the Ansible module that manages a classic load balancer.
+package elbclassiclb
+
+import (
+	"context"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/service/ec2"
+	elb "github.com/aws/aws-sdk-go-v2/service/elasticloadbalancing"
+
+	"github.com/ansiblego/ansible-go-aws/internal/awsx"
+	"github.com/ansiblego/ansible-go-aws/internal/resource"
+	"github.com/ansiblego/ansible-go-aws/pkg/ansiblemod"
+)
+
+// Module creates, edits and deletes a classic load balancer.
+var Module = ansiblemod.Module[params, result]{
+	Name:     "elb_classic_lb",
+	Aliases:  []string{"ec2_elb_lb"},
+	Replaces: awsx.Collections,
+	Summary:  "Manage classic load balancers",
+	Description: []string{
+		"Creates, edits or deletes a classic load balancer. An omitted option leaves its setting alone.",
+		"An edit adds before it removes, and never recreates the balancer, so its DNS name stays. A different scheme fails the task.",
+		"Certificates and stickiness change in place, and keep the listener's TLS policy. AWS cannot change a listener's protocols or instance port, " +
+			"so that listener is deleted and made again at once. If AWS refuses the new one, the old one is put back.",
+	},
+	Examples: `- name: Put a balancer in front of the web servers
+  elb_classic_lb:
+    name: web
+    state: present
+    subnets: [subnet-0123456789abcdef0, subnet-0123456789abcdef1]
+    security_group_names: [web]
+    listeners:
+      - {protocol: http, load_balancer_port: 80, instance_port: 8080}
+    health_check:
+      ping_protocol: http
+      ping_port: 8080
+      ping_path: /health
+      interval: 10
+      timeout: 5
+      healthy_threshold: 2
+      unhealthy_threshold: 2
+    connection_draining_timeout: 60
+  register: web
+
+- name: Delete it, and wait until its security groups are free
+  elb_classic_lb:
+    name: web
+    state: absent
+    wait: true
+`,
+	Permissions: []string{
+		"ec2:DescribeNetworkInterfaces", "ec2:DescribeSecurityGroups", "ec2:DescribeSubnets",
+		"elasticloadbalancing:AddTags",
+		"elasticloadbalancing:ApplySecurityGroupsToLoadBalancer",
+		"elasticloadbalancing:AttachLoadBalancerToSubnets",
+		"elasticloadbalancing:ConfigureHealthCheck",
+		"elasticloadbalancing:CreateAppCookieStickinessPolicy",
+		"elasticloadbalancing:CreateLBCookieStickinessPolicy",
+		"elasticloadbalancing:CreateLoadBalancer",
+		"elasticloadbalancing:CreateLoadBalancerListeners",
+		"elasticloadbalancing:CreateLoadBalancerPolicy",
+		"elasticloadbalancing:DeleteLoadBalancer",
+		"elasticloadbalancing:DeleteLoadBalancerListeners",
+		"elasticloadbalancing:DeleteLoadBalancerPolicy",
+		"elasticloadbalancing:DeregisterInstancesFromLoadBalancer",
+		"elasticloadbalancing:DescribeInstanceHealth",
+		"elasticloadbalancing:DescribeLoadBalancerAttributes",
+		"elasticloadbalancing:DescribeLoadBalancerPolicies",
+		"elasticloadbalancing:DescribeLoadBalancers",
+		"elasticloadbalancing:DescribeTags",
+		"elasticloadbalancing:DetachLoadBalancerFromSubnets",
+		"elasticloadbalancing:DisableAvailabilityZonesForLoadBalancer",
+		"elasticloadbalancing:EnableAvailabilityZonesForLoadBalancer",
+		"elasticloadbalancing:ModifyLoadBalancerAttributes",
+		"elasticloadbalancing:RegisterInstancesWithLoadBalancer",
+		"elasticloadbalancing:RemoveTags",
+		"elasticloadbalancing:SetLoadBalancerListenerSSLCertificate",
+		"elasticloadbalancing:SetLoadBalancerPoliciesForBackendServer",
+		"elasticloadbalancing:SetLoadBalancerPoliciesOfListener",
+	},
+	ForgivingLists: true,
+	Plan:           awsx.Connected(plan),
+}
+
+type task struct {
+	params
+	region string
+	api    *elb.Client
+	ec2    *ec2.Client
+	// zoneOf holds the zones of the subnets that were looked up.
+	zoneOf map[string]string
+	// missing says which subnet or security group was not found, if any.
+	missing error
+}
+
+func plan(ctx context.Context, cfg aws.Config, p params) (*ansiblemod.Plan[result], error) {
+	p = p.cleaned()
+	if err := p.check(); err != nil {
+		return nil, err
+	}
+	return resource.Plan(ctx, &task{params: p, region: cfg.Region, api: elb.NewFromConfig(cfg), ec2: ec2.NewFromConfig(cfg)})
+}
