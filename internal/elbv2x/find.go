@@ -1,0 +1,161 @@
+// Package elbv2x holds the finders, steps and views that the modules for
+// application balancers and target groups share.
+package elbv2x
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strconv"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	elbv2 "github.com/aws/aws-sdk-go-v2/service/elasticloadbalancingv2"
+	"github.com/aws/aws-sdk-go-v2/service/elasticloadbalancingv2/types"
+
+	"github.com/ansiblego/ansible-go-aws/internal/awsx"
+)
+
+// AWS's codes for something that is not there, or not yet.
+const (
+	BalancerNotFound    = "LoadBalancerNotFound"
+	GroupNotFound       = "TargetGroupNotFound"
+	ListenerNotFound    = "ListenerNotFound"
+	RuleNotFound        = "RuleNotFound"
+	CertificateNotFound = "CertificateNotFound"
+)
+
+// mostPerRead is how many names or ARNs one read takes.
+const mostPerRead = 20
+
+// Client is the SDK's client with our finders.
+type Client struct{ *elbv2.Client }
+
+// New returns a client for the configuration.
+func New(cfg aws.Config) Client { return Client{elbv2.NewFromConfig(cfg)} }
+
+// Connect returns a client for a module's connection options.
+func Connect(ctx context.Context, c awsx.Connection) (Client, error) {
+	cfg, err := c.Load(ctx)
+	if err != nil {
+		return Client{}, err
+	}
+	return New(cfg), nil
+}
+
+// Balancers returns every page of the balancers that in selects.
+func (c Client) Balancers(ctx context.Context, in elbv2.DescribeLoadBalancersInput) ([]types.LoadBalancer, error) {
+	pages := elbv2.NewDescribeLoadBalancersPaginator(c, &in)
+	found, err := awsx.All(ctx, pages, func(page *elbv2.DescribeLoadBalancersOutput) []types.LoadBalancer { return page.LoadBalancers })
+	return found, wrap("list load balancers", err)
+}
+
+// BalancersNamed returns those of the named balancers that exist.
+func (c Client) BalancersNamed(ctx context.Context, names ...string) ([]types.LoadBalancer, error) {
+	return existing(ctx, names, func(ctx context.Context, names []string) ([]types.LoadBalancer, error) {
+		return c.Balancers(ctx, elbv2.DescribeLoadBalancersInput{Names: names})
+	})
+}
+
+// BalancersByARN returns those of the balancers that exist.
+func (c Client) BalancersByARN(ctx context.Context, arns ...string) ([]types.LoadBalancer, error) {
+	return existing(ctx, arns, func(ctx context.Context, arns []string) ([]types.LoadBalancer, error) {
+		return c.Balancers(ctx, elbv2.DescribeLoadBalancersInput{LoadBalancerArns: arns})
+	})
+}
+
+// Groups returns every page of the target groups that in selects.
+func (c Client) Groups(ctx context.Context, in elbv2.DescribeTargetGroupsInput) ([]types.TargetGroup, error) {
+	pages := elbv2.NewDescribeTargetGroupsPaginator(c, &in)
+	found, err := awsx.All(ctx, pages, func(page *elbv2.DescribeTargetGroupsOutput) []types.TargetGroup { return page.TargetGroups })
+	return found, wrap("list target groups", err)
+}
+
+// GroupsNamed returns those of the named target groups that exist.
+func (c Client) GroupsNamed(ctx context.Context, names ...string) ([]types.TargetGroup, error) {
+	return existing(ctx, names, func(ctx context.Context, names []string) ([]types.TargetGroup, error) {
+		return c.Groups(ctx, elbv2.DescribeTargetGroupsInput{Names: names})
+	})
+}
+
+// GroupsByARN returns those of the target groups that exist.
+func (c Client) GroupsByARN(ctx context.Context, arns ...string) ([]types.TargetGroup, error) {
+	return existing(ctx, arns, func(ctx context.Context, arns []string) ([]types.TargetGroup, error) {
+		return c.Groups(ctx, elbv2.DescribeTargetGroupsInput{TargetGroupArns: arns})
+	})
+}
+
+// existing reads in batches. One unknown key fails its whole batch, which is then read one by one.
+func existing[Item any](ctx context.Context, keys []string, read func(context.Context, []string) ([]Item, error)) ([]Item, error) {
+	readOne := func(ctx context.Context, key string) ([]Item, error) {
+		items, err := read(ctx, []string{key})
+		return items, IgnoreNotFound(err)
+	}
+	batches := slices.Collect(slices.Chunk(slices.DeleteFunc(slices.Clone(keys), IsPlaceholder), mostPerRead))
+	found, err := awsx.Map(ctx, batches, func(ctx context.Context, batch []string) ([]Item, error) {
+		items, err := read(ctx, batch)
+		if !IsNotFound(err) || len(batch) == 1 {
+			return items, IgnoreNotFound(err)
+		}
+		each, err := awsx.Map(ctx, batch, readOne)
+		return slices.Concat(each...), err
+	})
+	return slices.Concat(found...), err
+}
+
+// Listeners returns a balancer's listeners, by port.
+func (c Client) Listeners(ctx context.Context, balancer *string) ([]types.Listener, error) {
+	pages := elbv2.NewDescribeListenersPaginator(c, &elbv2.DescribeListenersInput{LoadBalancerArn: balancer})
+	found, err := awsx.All(ctx, pages, func(page *elbv2.DescribeListenersOutput) []types.Listener { return page.Listeners })
+	slices.SortFunc(found, func(a, b types.Listener) int { return cmp.Compare(aws.ToInt32(a.Port), aws.ToInt32(b.Port)) })
+	return found, wrap("list listeners", err)
+}
+
+// Rules returns a listener's rules by priority, with the default rule last.
+func (c Client) Rules(ctx context.Context, listener *string) ([]types.Rule, error) {
+	pages := elbv2.NewDescribeRulesPaginator(c, &elbv2.DescribeRulesInput{ListenerArn: listener})
+	found, err := awsx.All(ctx, pages, func(page *elbv2.DescribeRulesOutput) []types.Rule { return page.Rules })
+	slices.SortFunc(found, func(a, b types.Rule) int { return cmp.Compare(Priority(a), Priority(b)) })
+	return found, wrap("list rules", err)
+}
+
+// LastPriority is the highest priority that a rule can have.
+const LastPriority = 50000
+
+// Priority returns a rule's priority. That of the default rule is beyond [LastPriority].
+func Priority(rule types.Rule) int32 {
+	priority, err := strconv.ParseInt(aws.ToString(rule.Priority), 10, 32)
+	if err != nil {
+		return LastPriority + 1
+	}
+	return int32(priority)
+}
+
+// Health returns the state of the given targets of a group, or of all its targets.
+func (c Client) Health(ctx context.Context, group *string, targets ...types.TargetDescription) ([]types.TargetHealthDescription, error) {
+	out, err := c.DescribeTargetHealth(ctx, &elbv2.DescribeTargetHealthInput{TargetGroupArn: group, Targets: targets})
+	if err != nil {
+		return nil, wrap("list targets", err)
+	}
+	return append([]types.TargetHealthDescription{}, out.TargetHealthDescriptions...), nil
+}
+
+// IsNotFound reports whether AWS does not see a balancer, target group, listener or rule.
+func IsNotFound(err error) bool {
+	return awsx.IsCode(err, BalancerNotFound, GroupNotFound, ListenerNotFound, RuleNotFound)
+}
+
+// IgnoreNotFound returns nil for an error that [IsNotFound].
+func IgnoreNotFound(err error) error {
+	if IsNotFound(err) {
+		return nil
+	}
+	return err
+}
+
+func wrap(action string, err error) error {
+	if err == nil {
+		return nil
+	}
+	return fmt.Errorf("%s: %w", action, err)
+}

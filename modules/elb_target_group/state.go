@@ -1,0 +1,105 @@
+package elbtargetgroup
+
+import (
+	"context"
+	"maps"
+	"slices"
+
+	"github.com/aws/aws-sdk-go-v2/service/elasticloadbalancingv2/types"
+
+	"github.com/ansiblego/ansible-go-aws/internal/awsx"
+	"github.com/ansiblego/ansible-go-aws/internal/elbv2x"
+	"github.com/ansiblego/ansible-go-aws/pkg/ansiblemod"
+)
+
+// targetGroup is one task's view of its target group.
+type targetGroup struct {
+	client elbv2x.Client
+	params params
+	// attributes are those that the task gives.
+	attributes elbv2x.Attributes
+	// managesTargets says that the task's targets apply.
+	managesTargets bool
+}
+
+type state struct {
+	group      types.TargetGroup
+	attributes elbv2x.Attributes
+	tags       map[string]string
+	// targets are the registered ones, by name. They are read only if the task lists some.
+	targets map[string]types.TargetDescription
+}
+
+func (r *targetGroup) Find(ctx context.Context) (*state, error) {
+	groups, err := r.client.GroupsNamed(ctx, r.params.Name)
+	if len(groups) == 0 {
+		return nil, err
+	}
+	s := &state{group: groups[0], targets: map[string]types.TargetDescription{}}
+	if r.params.State == "absent" {
+		return s, nil
+	}
+	arn := s.group.TargetGroupArn
+	err = awsx.Together(ctx, func(ctx context.Context) (err error) {
+		s.attributes, err = r.client.GroupAttributes(ctx, arn)
+		return err
+	}, func(ctx context.Context) error {
+		tags, err := r.client.Tags(ctx, *arn)
+		s.tags = tags[*arn]
+		return err
+	}, func(ctx context.Context) error {
+		if r.params.Targets == nil {
+			return nil
+		}
+		listed, err := r.client.Health(ctx, arn)
+		for _, target := range listed {
+			if elbv2x.IsRegistered(target.TargetHealth) {
+				s.targets[elbv2x.TargetName(*target.Target)] = *target.Target
+			}
+		}
+		return err
+	})
+	if err != nil {
+		return nil, elbv2x.IgnoreNotFound(err)
+	}
+	return s, nil
+}
+
+func (r *targetGroup) Pending(_, want, now *state) string {
+	switch {
+	case want == nil && now == nil:
+		return ""
+	case want == nil:
+		return "the target group is still listed"
+	case now == nil:
+		return "the target group is not listed yet"
+	case string(ansiblemod.Marshal(r.View(want))) != string(ansiblemod.Marshal(r.View(now))):
+		return "the target group does not show the changes yet"
+	}
+	return ""
+}
+
+// View shows the settings that the task gives, since AWS picks the others of a new group.
+func (r *targetGroup) View(s *state) any {
+	view := map[string]any{"name": r.params.Name, "protocol": s.group.Protocol, "port": s.group.Port, "vpc_id": s.group.VpcId, "target_type": s.group.TargetType}
+	if r.params.State == "absent" {
+		return view
+	}
+	view["health_check"] = healthCheck(s.group).Only(healthCheck(r.params.withHealthCheck(types.TargetGroup{})))
+	view["attributes"] = s.attributes.Only(r.attributes)
+	view["tags"] = s.tags
+	if r.params.Targets != nil {
+		view["targets"] = slices.Sorted(maps.Keys(s.targets))
+	}
+	return view
+}
+
+func (r *targetGroup) Result(ctx context.Context, _, after *state) (*elbv2x.GroupView, error) {
+	if after == nil {
+		return nil, nil
+	}
+	after.attributes.Attach(ctx)
+	view := &elbv2x.GroupView{TargetGroup: after.group, Tags: after.tags}
+	view.LoadBalancerArns = append([]string{}, view.LoadBalancerArns...)
+	return view, nil
+}

@@ -1,0 +1,104 @@
+package elbtargetgroup
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	elbv2 "github.com/aws/aws-sdk-go-v2/service/elasticloadbalancingv2"
+	"github.com/aws/aws-sdk-go-v2/service/elasticloadbalancingv2/types"
+
+	"github.com/ansiblego/ansible-go-aws/internal/awsx"
+	"github.com/ansiblego/ansible-go-aws/internal/elbv2x"
+	"github.com/ansiblego/ansible-go-aws/internal/resource"
+	"github.com/ansiblego/ansible-go-aws/internal/sets"
+)
+
+// targetsPerCall keeps a request small. AWS documents no limit.
+const targetsPerCall = 200
+
+func (r *targetGroup) planTargets(steps *resource.Steps, have, want *state) {
+	add, remove := sets.Diff(slices.Sorted(maps.Keys(have.targets)), slices.Sorted(maps.Keys(want.targets)))
+	if holdsOneTarget(want.group) {
+		r.planDeregister(steps, have, remove)
+		r.planRegister(steps, want, add)
+		r.planWait(steps, want, add, "pass their health checks", isReady)
+	} else {
+		r.planRegister(steps, want, add)
+		awaited := add
+		if len(remove) > 0 {
+			// An earlier run may have registered the replacements and then timed out.
+			awaited = slices.Sorted(maps.Keys(want.targets))
+		}
+		r.planWait(steps, want, awaited, "pass their health checks", isReady)
+		r.planDeregister(steps, have, remove)
+	}
+	r.planWait(steps, want, remove, "drain", isGone)
+}
+
+func (r *targetGroup) planRegister(steps *resource.Steps, want *state, names []string) {
+	for batch := range slices.Chunk(names, targetsPerCall) {
+		elbv2x.Write(steps, func(ctx context.Context) error {
+			_, err := r.client.RegisterTargets(ctx, &elbv2.RegisterTargetsInput{TargetGroupArn: want.group.TargetGroupArn, Targets: want.named(batch)})
+			return err
+		}, "register %s with target group %s", summary(batch), r.params.Name)
+	}
+}
+
+func (r *targetGroup) planDeregister(steps *resource.Steps, have *state, names []string) {
+	for batch := range slices.Chunk(names, targetsPerCall) {
+		elbv2x.Write(steps, func(ctx context.Context) error {
+			_, err := r.client.DeregisterTargets(ctx, &elbv2.DeregisterTargetsInput{TargetGroupArn: have.group.TargetGroupArn, Targets: have.named(batch)})
+			return err
+		}, "deregister %s from target group %s", summary(batch), r.params.Name)
+	}
+}
+
+func (r *targetGroup) planWait(steps *resource.Steps, want *state, names []string, aim string, done func(*types.TargetHealth) bool) {
+	if !r.params.Wait || len(names) == 0 {
+		return
+	}
+	steps.Await(func(ctx context.Context) error {
+		return awsx.Until(ctx, time.Duration(r.params.WaitTimeout)*time.Second, func(ctx context.Context) (string, error) {
+			listed, err := r.client.Health(ctx, want.group.TargetGroupArn)
+			health := map[string]*types.TargetHealth{}
+			for _, target := range listed {
+				health[elbv2x.TargetName(*target.Target)] = target.TargetHealth
+			}
+			pending := slices.DeleteFunc(slices.Clone(names), func(name string) bool { return done(health[name]) })
+			if len(pending) == 0 {
+				return "", elbv2x.IgnoreNotFound(err)
+			}
+			return "still waiting for " + summary(pending), elbv2x.IgnoreNotFound(err)
+		})
+	}, "wait for the targets of %s to %s", r.params.Name, aim)
+}
+
+// isReady also accepts a target that nothing checks, as in a group that no listener uses yet.
+func isReady(health *types.TargetHealth) bool {
+	return health != nil && (health.State == types.TargetHealthStateEnumHealthy ||
+		health.Reason == types.TargetHealthReasonEnumNotInUse || health.Reason == types.TargetHealthReasonEnumHealthCheckDisabled)
+}
+
+func isGone(health *types.TargetHealth) bool {
+	return !elbv2x.IsRegistered(health) && !elbv2x.IsDraining(health)
+}
+
+func (s *state) named(names []string) []types.TargetDescription {
+	var targets []types.TargetDescription
+	for _, name := range names {
+		targets = append(targets, s.targets[name])
+	}
+	return targets
+}
+
+func summary(names []string) string {
+	const shown = 5
+	if len(names) <= shown {
+		return strings.Join(names, ", ")
+	}
+	return fmt.Sprintf("%s and %d more", strings.Join(names[:shown], ", "), len(names)-shown)
+}

@@ -1,0 +1,102 @@
+// Package elbtargetgroupinfo lists target groups.
+package elbtargetgroupinfo
+
+import (
+	"context"
+	"encoding/json"
+	"slices"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	elbv2 "github.com/aws/aws-sdk-go-v2/service/elasticloadbalancingv2"
+	"github.com/aws/aws-sdk-go-v2/service/elasticloadbalancingv2/types"
+
+	"github.com/ansiblego/ansible-go-aws/internal/awsx"
+	"github.com/ansiblego/ansible-go-aws/internal/elbv2x"
+	"github.com/ansiblego/ansible-go-aws/internal/query"
+	"github.com/ansiblego/ansible-go-aws/pkg/ansiblemod"
+)
+
+type params struct {
+	awsx.Connection
+	Balancer *string  `arg:"load_balancer_arn" doc:"ARN of a balancer whose target groups to list. It must exist."`
+	ARNs     []string `arg:"target_group_arns" doc:"ARNs of the target groups. An empty list matches none."`
+	Names    []string `arg:"names" doc:"Exact names of the target groups. An empty list matches none."`
+	Health   bool     `arg:"collect_targets_health" default:"false" doc:"Whether to return each group's targets, as targets_health_description."`
+}
+
+type result struct {
+	Groups []json.RawMessage `json:"target_groups" doc:"The target groups, each with the keys that elb_target_group returns."`
+}
+
+type groupView struct {
+	elbv2x.GroupView
+	TargetsHealthDescription []types.TargetHealthDescription
+}
+
+var Module = ansiblemod.Module[params, result]{
+	Name:        "elb_target_group_info",
+	Aliases:     []string{"elb_target_group_facts"},
+	Replaces:    awsx.Collections,
+	Summary:     "List target groups",
+	Description: []string{"Lists the target groups given by name, ARN or balancer, and skips those that do not exist. With none of these, it lists all."},
+	Examples: `
+- name: See which targets are healthy
+  elb_target_group_info:
+    names: [web]
+    collect_targets_health: true
+  register: found
+`,
+	Permissions: []string{
+		"elasticloadbalancing:DescribeTargetGroups", "elasticloadbalancing:DescribeTargetGroupAttributes",
+		"elasticloadbalancing:DescribeTargetHealth", "elasticloadbalancing:DescribeTags",
+	},
+	Rules:          ansiblemod.Rules{MutuallyExclusive: [][]string{{"load_balancer_arn", "target_group_arns", "names"}}},
+	ForgivingLists: true,
+	Read:           read,
+}
+
+func read(ctx context.Context, p params) (*result, error) {
+	client, err := elbv2x.Connect(ctx, p.Connection)
+	if err != nil {
+		return nil, err
+	}
+	groups, err := p.find(ctx, client)
+	if err != nil {
+		return nil, err
+	}
+	var arns []string
+	for _, group := range groups {
+		arns = append(arns, *group.TargetGroupArn)
+	}
+	tags, err := client.Tags(ctx, arns...)
+	if err != nil {
+		return nil, err
+	}
+	views, err := awsx.Map(ctx, groups, func(ctx context.Context, group types.TargetGroup) (json.RawMessage, error) {
+		group.LoadBalancerArns = append([]string{}, group.LoadBalancerArns...)
+		view := groupView{GroupView: elbv2x.GroupView{TargetGroup: group, Tags: tags[*group.TargetGroupArn]}}
+		attributes, err := client.GroupAttributes(ctx, group.TargetGroupArn)
+		if err == nil && p.Health {
+			view.TargetsHealthDescription, err = client.Health(ctx, group.TargetGroupArn)
+		}
+		if err != nil {
+			return nil, awsx.Ignore(err, elbv2x.GroupNotFound) // deleted meanwhile
+		}
+		return attributes.Beside(view), nil
+	})
+	return &result{slices.DeleteFunc(views, func(view json.RawMessage) bool { return view == nil })}, err
+}
+
+func (p params) find(ctx context.Context, client elbv2x.Client) ([]types.TargetGroup, error) {
+	switch {
+	case p.Names != nil:
+		names, _ := query.List(ctx, "names", p.Names, false)
+		return client.GroupsNamed(ctx, names...)
+	case p.ARNs != nil:
+		arns, _ := query.List(ctx, "target_group_arns", p.ARNs, false)
+		return client.GroupsByARN(ctx, arns...)
+	case query.Blank(ctx, "load_balancer_arn", p.Balancer), elbv2x.IsPlaceholder(aws.ToString(p.Balancer)):
+		return nil, nil
+	}
+	return client.Groups(ctx, elbv2.DescribeTargetGroupsInput{LoadBalancerArn: p.Balancer})
+}
