@@ -29,6 +29,11 @@ import (
 	elbclassiclb "github.com/ansiblego/ansible-go-aws/modules/elb_classic_lb"
 	elbclassiclbinfo "github.com/ansiblego/ansible-go-aws/modules/elb_classic_lb_info"
 	elbinstance "github.com/ansiblego/ansible-go-aws/modules/elb_instance"
+	elbapplicationlb "github.com/ansiblego/ansible-go-aws/modules/elb_application_lb"
+	elbapplicationlbinfo "github.com/ansiblego/ansible-go-aws/modules/elb_application_lb_info"
+	elbtarget "github.com/ansiblego/ansible-go-aws/modules/elb_target"
+	elbtargetgroup "github.com/ansiblego/ansible-go-aws/modules/elb_target_group"
+	elbtargetgroupinfo "github.com/ansiblego/ansible-go-aws/modules/elb_target_group_info"
 	iampolicy "github.com/ansiblego/ansible-go-aws/modules/iam_policy"
 	iamrole "github.com/ansiblego/ansible-go-aws/modules/iam_role"
 	iamrolefacts "github.com/ansiblego/ansible-go-aws/modules/iam_role_facts"
@@ -64,6 +69,11 @@ var All = []ansiblemod.Program{
 	elbclassiclb.Module,
 	elbclassiclbinfo.Module,
 	elbinstance.Module,
+	elbapplicationlb.Module,
+	elbapplicationlbinfo.Module,
+	elbtarget.Module,
+	elbtargetgroup.Module,
+	elbtargetgroupinfo.Module,
 	iampolicy.Module,
 	iamrole.Module,
 	iamrolefacts.Module,

@@ -48,7 +48,7 @@ func (c conditionOption) condition() types.RuleCondition {
 	case c.Field == "query-string" && c.Query != nil:
 		out.QueryStringConfig = &types.QueryStringConditionConfig{}
 		for _, pair := range c.Query.Values {
-			out.QueryStringConfig.Values = append(out.QueryStringConfig.Values, types.QueryStringKeyValuePair(pair))
+			out.QueryStringConfig.Values = append(out.QueryStringConfig.Values, types.QueryStringKeyValuePair{Key: pair.Key, Value: pair.Value})
 		}
 	}
 	return out
