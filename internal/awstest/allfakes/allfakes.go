@@ -6,6 +6,7 @@ import (
 	"github.com/ansiblego/ansible-go-aws/internal/awstest/asgfake"
 	"github.com/ansiblego/ansible-go-aws/internal/awstest/ec2fake"
 	"github.com/ansiblego/ansible-go-aws/internal/awstest/elbfake"
+	"github.com/ansiblego/ansible-go-aws/internal/awstest/elbv2fake"
 	"github.com/ansiblego/ansible-go-aws/internal/awstest/iamfake"
 	"github.com/ansiblego/ansible-go-aws/internal/awstest/scalingfake"
 )
@@ -15,6 +16,7 @@ func New() *awstest.Account {
 	a := awstest.New()
 	asgfake.Of(a)
 	ec2fake.Of(a)
+	elbv2fake.Of(a)
 	elbfake.Of(a)
 	iamfake.Of(a)
 	scalingfake.Of(a)
