@@ -36,14 +36,15 @@ type clientConfig struct {
 
 func parseClientConfig(ctx context.Context, given map[string]any) (clientConfig, error) {
 	c := clientConfig{connectTimeout: 5 * time.Second, readTimeout: time.Minute, proxies: map[string]*url.URL{}}
-	return c, c.setAll(ctx, "", gjson.ParseBytes(ansiblemod.Marshal(given)))
+	err := c.setAll(ctx, "", gjson.ParseBytes(ansiblemod.Marshal(given)))
+	return c, err
 }
 
 func (c *clientConfig) setAll(ctx context.Context, prefix string, settings gjson.Result) error {
 	for key, value := range settings.ForEach {
-		var err error
-		switch name := prefix + key.Str; {
-		case value.String() == "":
+		name := prefix + key.Str
+		switch {
+		case value.String() == "": // not given
 		case name == "retries" || name == "proxies":
 			if !value.IsObject() {
 				return fmt.Errorf("aws_config.%s must be a dictionary", name)
@@ -52,10 +53,9 @@ func (c *clientConfig) setAll(ctx context.Context, prefix string, settings gjson
 				return err
 			}
 		default:
-			err = c.set(ctx, name, value.String())
-		}
-		if err != nil {
-			return fmt.Errorf("aws_config.%s%s: %w", prefix, key.Str, err)
+			if err := c.set(ctx, name, value.String()); err != nil {
+				return fmt.Errorf("aws_config.%s: %w", name, err)
+			}
 		}
 	}
 	return nil
@@ -72,7 +72,8 @@ func (c *clientConfig) set(ctx context.Context, name, value string) (err error) 
 		c.attempts, err = count(value, 1)
 	case "retries.max_attempts": // botocore does not count the first attempt here, and prefers the total
 		var retries int
-		if retries, err = count(value, 0); c.attempts == 0 {
+		retries, err = count(value, 0)
+		if c.attempts == 0 {
 			c.attempts = retries + 1
 		}
 	case "retries.mode":
@@ -86,15 +87,18 @@ func (c *clientConfig) set(ctx context.Context, name, value string) (err error) 
 	case "user_agent_extra":
 		c.options = append(c.options, config.WithAPIOptions([]func(*middleware.Stack) error{awsmiddleware.AddUserAgentKey(value)}))
 	case "use_fips_endpoint":
-		if on, err = ansiblemod.Bool(value); on {
+		on, err = ansiblemod.Bool(value)
+		if on {
 			c.options = append(c.options, config.WithUseFIPSEndpoint(aws.FIPSEndpointStateEnabled))
 		}
 	case "use_dualstack_endpoint":
-		if on, err = ansiblemod.Bool(value); on {
+		on, err = ansiblemod.Bool(value)
+		if on {
 			c.options = append(c.options, config.WithUseDualStackEndpoint(aws.DualStackEndpointStateEnabled))
 		}
 	case "ignore_configured_endpoint_urls":
-		if on, err = ansiblemod.Bool(value); on {
+		on, err = ansiblemod.Bool(value)
+		if on {
 			err = os.Setenv("AWS_IGNORE_CONFIGURED_ENDPOINT_URLS", "true") // the SDK has no option for it
 		}
 	default:
@@ -160,11 +164,20 @@ func (c *clientConfig) loadOptions(validateCerts bool) []loadOption {
 
 func (c *clientConfig) proxy(r *http.Request) (*url.URL, error) {
 	// Instance and container credentials come from link-local addresses, and must not pass through a proxy.
-	if address, err := netip.ParseAddr(r.URL.Hostname()); err == nil && (address.IsLinkLocalUnicast() || netip.MustParsePrefix("fd00:ec2::/64").Contains(address)) {
+	if isLinkLocal(r.URL.Hostname()) {
 		return nil, nil
 	}
 	if proxy := c.proxies[r.URL.Scheme]; proxy != nil {
 		return proxy, nil
 	}
 	return http.ProxyFromEnvironment(r)
+}
+
+// isLinkLocal includes the IPv6 range that EC2 uses for the same purpose.
+func isLinkLocal(host string) bool {
+	address, err := netip.ParseAddr(host)
+	if err != nil {
+		return false
+	}
+	return address.IsLinkLocalUnicast() || netip.MustParsePrefix("fd00:ec2::/64").Contains(address)
 }

@@ -20,7 +20,7 @@ import (
 	"github.com/ansiblego/ansible-go-aws/pkg/ansiblemod"
 )
 
-// Connection holds the connection options of every era. A module embeds it in
+// Connection holds the connection options, old and current. A module embeds it in
 // its parameters. The environment is read here, not by the option parser,
 // because where a value came from decides what it may be combined with.
 type Connection struct {
@@ -156,7 +156,8 @@ func (c Connection) instrument(ctx context.Context, cfg *aws.Config, client clie
 	list := aws.ToBool(c.ListActions)
 	if text := setting("", "ANSIBLE_DEBUG_BOTOCORE_LOGS"); c.ListActions == nil && text != "" {
 		var err error
-		if list, err = ansiblemod.Bool(text); err != nil {
+		list, err = ansiblemod.Bool(text)
+		if err != nil {
 			return fmt.Errorf("ANSIBLE_DEBUG_BOTOCORE_LOGS: %w", err)
 		}
 	}

@@ -49,15 +49,22 @@ func (c Connection) explainLoad(err error) error {
 // identity chooses who the module acts as. An option beats the environment,
 // and within the environment keys beat a profile.
 func (c Connection) identity(ctx context.Context) ([]loadOption, error) {
-	chosen := keys{"the options access_key and secret_key", setting(c.AccessKey), setting(c.SecretKey), setting(c.SessionToken)}
+	chosen := keys{
+		source: "the options access_key and secret_key",
+		id:     setting(c.AccessKey),
+		secret: setting(c.SecretKey),
+		token:  setting(c.SessionToken),
+	}
 	profile := profileName(c.Profile)
-	switch profileGiven := setting(c.Profile) != ""; {
+	profileGiven := setting(c.Profile) != ""
+	switch {
 	case chosen.token != "" && !chosen.given():
 		return nil, errors.New("session_token needs the options access_key and secret_key: a token is never paired with keys from elsewhere")
 	case chosen.given() && profileGiven:
 		return nil, errors.New("passing both a profile and access keys is not supported: give either profile or access_key and secret_key")
 	case !chosen.given() && !profileGiven:
-		if chosen = environmentKeys(); chosen.given() && profile != "" {
+		chosen = environmentKeys()
+		if chosen.given() && profile != "" {
 			ansiblemod.Warnf(ctx, "The environment holds both the profile %q and access keys; the keys are used.", profile)
 		}
 	}
@@ -74,15 +81,20 @@ func (c Connection) identity(ctx context.Context) ([]loadOption, error) {
 
 func environmentKeys() keys {
 	current := keys{
-		"AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY",
-		setting("", "AWS_ACCESS_KEY_ID", "AWS_ACCESS_KEY"),
-		setting("", "AWS_SECRET_ACCESS_KEY", "AWS_SECRET_KEY"),
-		setting("", "AWS_SESSION_TOKEN", "AWS_SECURITY_TOKEN"),
+		source: "AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY",
+		id:     setting("", "AWS_ACCESS_KEY_ID", "AWS_ACCESS_KEY"),
+		secret: setting("", "AWS_SECRET_ACCESS_KEY", "AWS_SECRET_KEY"),
+		token:  setting("", "AWS_SESSION_TOKEN", "AWS_SECURITY_TOKEN"),
 	}
 	if current.given() {
 		return current
 	}
-	return keys{"EC2_ACCESS_KEY and EC2_SECRET_KEY", setting("", "EC2_ACCESS_KEY"), setting("", "EC2_SECRET_KEY"), setting("", "EC2_SECURITY_TOKEN")}
+	return keys{
+		source: "EC2_ACCESS_KEY and EC2_SECRET_KEY",
+		id:     setting("", "EC2_ACCESS_KEY"),
+		secret: setting("", "EC2_SECRET_KEY"),
+		token:  setting("", "EC2_SECURITY_TOKEN"),
+	}
 }
 
 // withBotoFile puts boto's own configuration file ahead of a container or
@@ -96,7 +108,8 @@ func withBotoFile(ctx context.Context, provider aws.CredentialsProvider) aws.Cre
 		files = []string{file}
 	}
 	section, err := config.LoadSharedConfigProfile(ctx, "Credentials", func(o *config.LoadSharedConfigOptions) {
-		o.ConfigFiles, o.CredentialsFiles = []string{}, files
+		o.ConfigFiles = []string{}
+		o.CredentialsFiles = files
 	})
 	if err != nil || !section.Credentials.HasKeys() {
 		return provider

@@ -17,8 +17,8 @@ type Error struct {
 	action   string // such as "ec2:DescribeVpcs"
 	cause    error
 	attempts int
-	// earlier and last say that an attempt of a write may have taken effect unseen.
-	earlier, last bool
+	// These say that an attempt of a write may have taken effect unseen: one before the last, or the last.
+	earlierUncertain, lastUncertain bool
 	// expiredForGood says that the credentials have expired, and that we cannot renew them.
 	expiredForGood bool
 }
@@ -26,7 +26,13 @@ type Error struct {
 func (e *Error) Unwrap() error { return e.cause }
 
 // Uncertain reports whether the call was a write that may have taken effect.
-func (e *Error) Uncertain() bool { return e.earlier || e.last }
+func (e *Error) Uncertain() bool { return e.earlierUncertain || e.lastUncertain }
+
+// connectionError is the SDK's error for a request that it could not send.
+type connectionError interface {
+	error
+	ConnectionError() bool
+}
 
 func (e *Error) Error() string {
 	if failure, ok := errors.AsType[*credentialsError](e.cause); ok {
@@ -38,10 +44,7 @@ func (e *Error) Error() string {
 		if reply, ok := errors.AsType[*awshttp.ResponseError](e.cause); ok {
 			text += fmt.Sprintf(" (HTTP %d, request id %s)", reply.HTTPStatusCode(), reply.ServiceRequestID())
 		}
-	} else if unsent, ok := errors.AsType[interface {
-		error
-		ConnectionError() bool
-	}](e.cause); ok {
+	} else if unsent, ok := errors.AsType[connectionError](e.cause); ok {
 		text = unsent.Error()
 	}
 	if e.attempts > 1 {
@@ -53,6 +56,7 @@ func (e *Error) Error() string {
 	return text
 }
 
+// fix says what the user can do about the failure, if we know.
 func (e *Error) fix() string {
 	switch kind := classify(e.cause); {
 	case IsDenied(e.cause):
@@ -63,7 +67,7 @@ func (e *Error) fix() string {
 		return "Check the access key, secret key and session token, and that the account may use this region"
 	case kind == throttled:
 		return "Run fewer forks, or raise aws_config.retries.max_attempts"
-	case kind == silent:
+	case kind == timedOut:
 		return "Check endpoint_url and any proxy, or raise aws_config.read_timeout"
 	case kind == untrusted:
 		return "If the server is the right one, name its certificate authority in aws_ca_bundle"
@@ -85,8 +89,10 @@ func (e *Error) ResultFields() map[string]any {
 			headers[strings.ToLower(name)] = strings.Join(values, ", ")
 		}
 		fields["response_metadata"] = map[string]any{
-			"request_id": reply.ServiceRequestID(), "http_status_code": reply.HTTPStatusCode(),
-			"http_headers": headers, "retry_attempts": max(e.attempts-1, 0),
+			"request_id":       reply.ServiceRequestID(),
+			"http_status_code": reply.HTTPStatusCode(),
+			"http_headers":     headers,
+			"retry_attempts":   max(e.attempts-1, 0),
 		}
 	}
 	return fields
@@ -144,11 +150,11 @@ func Ignore(err error, codes ...string) error {
 	return err
 }
 
-// IgnoreAfterLostReply is Ignore for a write that was retried after a lost reply: "already
-// exists" then says that the first attempt succeeded. On a first attempt, it
+// IgnoreAfterLostReply is [Ignore] for a write that was retried after a lost reply.
+// "Already exists" then says that the first attempt succeeded. On a first attempt, it
 // says that someone else was quicker, and stays an error.
 func IgnoreAfterLostReply(err error, codes ...string) error {
-	if failure, ok := errors.AsType[*Error](err); ok && failure.earlier {
+	if failure, ok := errors.AsType[*Error](err); ok && failure.earlierUncertain {
 		return Ignore(err, codes...)
 	}
 	return err

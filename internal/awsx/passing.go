@@ -33,10 +33,8 @@ func IsPassing(err error) bool {
 	if isExpired(failure.cause) {
 		return !failure.expiredForGood
 	}
-	return classify(failure.cause).passes()
+	return classify(failure.cause).temporary()
 }
-
-func (f fault) passes() bool { return f != refused && f != untrusted }
 
 // Until is [wait.Until] that waits out a probe's passing errors. Its
 // [wait.TimeoutError] holds the last state seen, and wraps the error of the

@@ -118,7 +118,7 @@ func (r *renewer) expire(ctx context.Context) (final bool) {
 }
 
 func (r *renewer) explain(err error) error {
-	failure := &credentialsError{cause: err, text: err.Error(), passing: classify(err).passes()}
+	failure := &credentialsError{cause: err, text: err.Error(), passing: classify(err).temporary()}
 	_, fromProcess := errors.AsType[*processcreds.ProviderError](err)
 	switch {
 	case fromProcess:

@@ -1,91 +1,44 @@
 package awsx
 
 import (
+	"cmp"
 	"context"
-	"crypto/tls"
 	"errors"
 	"math/rand/v2"
-	"net"
-	"slices"
-	"strings"
 	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/aws/ratelimit"
 	"github.com/aws/aws-sdk-go-v2/aws/retry"
 	"github.com/aws/smithy-go/middleware"
-
-	"github.com/ansiblego/ansible-go-aws/internal/wait"
 )
 
 const (
 	// defaultAttempts outlasts 70 seconds of throttling, even with the shortest delays.
 	defaultAttempts = 20
-	// hopelessAttempts is the default for faults that suggest a wrong endpoint.
-	hopelessAttempts = 3
+	// defaultUnanswered is how many attempts may go unanswered, which suggests a wrong endpoint.
+	defaultUnanswered = 3
 )
 
-// fault is the kind of one attempt's failure.
-type fault int
-
-const (
-	refused     fault = iota // a final answer
-	untrusted                // a certificate that we do not accept
-	throttled                // not done; try again
-	unreachable              // AWS never saw it
-	silent                   // no answer in time
-	broken                   // a server error, or a reply that was cut off
-)
-
-func classify(err error) fault {
-	if _, ok := errors.AsType[*tls.CertificateVerificationError](err); ok {
-		return untrusted
-	}
-	if _, ok := retry.DefaultThrottleErrorCodes[Code(err)]; ok || IsCode(err, "DependencyThrottle", "ConcurrentModification", "ResourceContention") {
-		return throttled
-	}
-	if op, ok := errors.AsType[*net.OpError](err); ok && (op.Op == "dial" || op.Op == "proxyconnect") || errors.Is(err, errForeignReply) {
-		return unreachable
-	}
-	if network, ok := errors.AsType[net.Error](err); ok && network.Timeout() {
-		return silent
-	}
-	// net/http has no types for these: a proxy that refuses, and https to a plain HTTP port.
-	if text := err.Error(); Code(err) == "" && slices.ContainsFunc([]string{"HTTP response to HTTPS", "Forbidden", "Proxy Authentication"},
-		func(words string) bool { return strings.Contains(text, words) }) {
-		return unreachable
-	}
-	// The SDK would retry these. But AWS has answered, and only new credentials can help.
-	if isExpired(err) || IsCode(err, "InvalidToken") {
-		return refused
-	}
-	if errors.Is(err, errCutOff) || retry.IsErrorRetryables(retry.DefaultRetryables).IsErrorRetryable(err).Bool() {
-		return broken
-	}
-	return refused
-}
-
+// backoff returns the pause after an attempt. It doubles each time, and up to half of it is left to chance.
 func backoff(attempt int, err error) (time.Duration, error) {
-	base, limit := 50*time.Millisecond, 2*time.Second
+	first, longest := 50*time.Millisecond, 2*time.Second
 	if classify(err) == throttled {
-		base, limit = 200*time.Millisecond, 10*time.Second
+		first, longest = 200*time.Millisecond, 10*time.Second
 	}
-	delay := min(base<<min(attempt-1, 10), limit)
+	doublings := min(attempt-1, 10)
+	delay := min(first<<doublings, longest)
 	return delay/2 + rand.N(delay/2), nil
 }
 
 // ConfigureClients sets how the clients made from cfg retry, check replies and report
 // errors. attempts is the user's limit, or 0.
 func ConfigureClients(cfg *aws.Config, attempts int, mode aws.RetryMode) {
-	patience := hopelessAttempts
-	if attempts > 0 {
-		patience = attempts
-	} else {
-		attempts = defaultAttempts
-	}
 	standard := func(o *retry.StandardOptions) {
-		o.MaxAttempts, o.Backoff, o.RateLimiter = attempts, retry.BackoffDelayerFunc(backoff), ratelimit.None
-		o.Retryables = []retry.IsErrorRetryable{retry.RetryableError{}} // obeys our verdict
+		o.MaxAttempts = cmp.Or(attempts, defaultAttempts)
+		o.Backoff = retry.BackoffDelayerFunc(backoff)
+		o.RateLimiter = ratelimit.None                                  // a long wait must not use up a budget of retries
+		o.Retryables = []retry.IsErrorRetryable{retry.RetryableError{}} // asks attemptError
 	}
 	cfg.RetryMaxAttempts = 0
 	cfg.Retryer = func() aws.Retryer {
@@ -96,10 +49,11 @@ func ConfigureClients(cfg *aws.Config, attempts int, mode aws.RetryMode) {
 	}
 	credentials, _ := cfg.Credentials.(*renewer)
 	cfg.APIOptions = append(cfg.APIOptions, func(stack *middleware.Stack) error {
-		c := &call{patience: patience, credentials: credentials} // a stack serves one call
+		// A stack serves one call.
+		c := &call{unansweredLeft: cmp.Or(attempts, defaultUnanswered), credentials: credentials}
 		return errors.Join(
 			stack.Initialize.Add(middleware.InitializeMiddlewareFunc("ExplainError", c.explain), middleware.Before),
-			stack.Finalize.Insert(middleware.FinalizeMiddlewareFunc("JudgeAttempt", c.judge), "Retry", middleware.After),
+			stack.Finalize.Insert(middleware.FinalizeMiddlewareFunc("DecideRetry", c.attempt), "Retry", middleware.After),
 			stack.Deserialize.Add(middleware.DeserializeMiddlewareFunc("CheckReply", checkReply), middleware.After),
 		)
 	})
@@ -107,87 +61,72 @@ func ConfigureClients(cfg *aws.Config, attempts int, mode aws.RetryMode) {
 
 // call follows one API call through its attempts.
 type call struct {
-	failure  Error
-	patience int
+	failure Error
+	// unansweredLeft is how many more attempts may time out or fail to connect.
+	unansweredLeft int
 	// credentials is nil in a configuration that Load did not make.
 	credentials *renewer
 	// renewed says that the call has had its one retry with new credentials.
 	renewed bool
 }
 
+// explain turns the failure of a whole call into an [Error].
 func (c *call) explain(ctx context.Context, in middleware.InitializeInput, next middleware.InitializeHandler) (middleware.InitializeOutput, middleware.Metadata, error) {
 	out, metadata, err := next.HandleInitialize(ctx, in)
 	if err == nil {
 		return out, metadata, nil
 	}
-	if last, ok := errors.AsType[verdict](err); ok {
+	if last, ok := errors.AsType[attemptError](err); ok {
 		err = last.error
 	}
-	c.failure.action, c.failure.cause = action(ctx), err
+	c.failure.action = action(ctx)
+	c.failure.cause = err
 	return out, metadata, &c.failure
 }
 
-func (c *call) judge(ctx context.Context, in middleware.FinalizeInput, next middleware.FinalizeHandler) (middleware.FinalizeOutput, middleware.Metadata, error) {
-	write := isWrite(ctx)
-	attempt := ctx
-	if write { // an interrupted module must still learn whether its write was done
-		attempt = context.WithoutCancel(ctx)
+// attempt makes one attempt, and marks its error as one to retry or not.
+func (c *call) attempt(ctx context.Context, in middleware.FinalizeInput, next middleware.FinalizeHandler) (middleware.FinalizeOutput, middleware.Metadata, error) {
+	sending := ctx
+	if isWrite(ctx) { // an interrupted module must still learn whether its write was done
+		sending = context.WithoutCancel(ctx)
 	}
-	out, metadata, err := next.HandleFinalize(attempt, in)
+	out, metadata, err := next.HandleFinalize(sending, in)
 	if err == nil {
 		return out, metadata, nil
 	}
+	return out, metadata, attemptError{error: err, retry: c.recordFailure(ctx, err)}
+}
+
+// recordFailure notes a failed attempt, and reports whether to make another.
+func (c *call) recordFailure(ctx context.Context, err error) (again bool) {
 	kind := classify(err)
 	_, unsent := errors.AsType[*credentialsError](err)
-	f := &c.failure
-	f.attempts++
-	f.earlier = f.earlier || f.last
-	f.last = write && !unsent && (kind == silent || kind == broken)
+	c.failure.attempts++
+	c.failure.earlierUncertain = c.failure.Uncertain()
+	c.failure.lastUncertain = isWrite(ctx) && !unsent && (kind == timedOut || kind == broken)
 
-	again := kind.passes()
-	if kind == silent || kind == unreachable {
-		c.patience--
-		again = c.patience > 0
-	}
-	if isExpired(err) && !unsent && c.credentials != nil {
-		f.expiredForGood = c.credentials.expire(ctx)
+	switch {
+	case unsent && Code(err) == "":
+		return false
+	case c.failure.lastUncertain && ctx.Value(onceKey{}) != nil:
+		return false // Once reads before it writes again
+	case isExpired(err) && !unsent && c.credentials != nil:
+		c.failure.expiredForGood = c.credentials.expire(ctx)
 		again = c.credentials.renewable() && !c.renewed
 		c.renewed = true
+		return again
+	case kind == timedOut || kind == unreachable:
+		c.unansweredLeft--
+		return c.unansweredLeft > 0
 	}
-	if unsent && Code(err) == "" || f.last && ctx.Value(onceKey{}) != nil {
-		again = false
-	}
-	return out, metadata, verdict{err, again}
+	return kind.temporary()
 }
 
-// verdict tells the SDK's retryer whether to try again.
-type verdict struct {
+// attemptError tells the SDK's retryer whether to try again.
+type attemptError struct {
 	error
-	again bool
+	retry bool
 }
 
-func (v verdict) RetryableError() bool { return v.again }
-func (v verdict) Unwrap() error        { return v.error }
-
-type onceKey struct{}
-
-// Once makes a write that must not be done twice and has no client token.
-// When its reply is lost, done reads whether it took effect before it is repeated.
-func Once(ctx context.Context, write func(context.Context) error, done func(context.Context) (bool, error)) error {
-	const attempts = 10
-	for attempt := 1; ; attempt++ {
-		err := write(context.WithValue(ctx, onceKey{}, true))
-		if !IsUncertain(err) || attempt == attempts {
-			return err
-		}
-		// The pause lets a lagging read catch up.
-		if stopped := wait.Sleep(ctx, 2*time.Second); stopped != nil {
-			return errors.Join(err, stopped)
-		}
-		if happened, unread := done(ctx); unread != nil {
-			return errors.Join(err, unread)
-		} else if happened {
-			return nil
-		}
-	}
-}
+func (e attemptError) RetryableError() bool { return e.retry }
+func (e attemptError) Unwrap() error        { return e.error }
