@@ -2,7 +2,7 @@ package options
 
 import (
 	"github.com/ansiblego/ansible-go-aws/internal/asgx"
-	"github.com/ansiblego/ansible-go-aws/pkg/ansiblemod"
+	"github.com/ansiblego/ansible-go-aws/internal/scaling"
 )
 
 // LaunchTemplate is the option launch_template.
@@ -75,14 +75,15 @@ func (LifecycleHook) Choices() map[string][]string {
 	}
 }
 
-// MetadataText is nil when the option is omitted. Before 2.19, Ansible turns
-// JSON text that holds a variable into a dictionary, so this turns it back.
-func (h LifecycleHook) MetadataText() *string {
-	switch h.Metadata.(type) {
-	case nil:
-		return nil
-	case map[string]any, []any:
-		return new(string(ansiblemod.Marshal(h.Metadata)))
+// Settings returns what the task gives of the hook.
+func (h LifecycleHook) Settings() scaling.Hook {
+	return scaling.Hook{
+		LifecycleHookName:     &h.Name,
+		LifecycleTransition:   h.Transition,
+		HeartbeatTimeout:      h.Timeout,
+		DefaultResult:         h.DefaultResult,
+		NotificationTargetARN: h.Target,
+		RoleARN:               h.Role,
+		NotificationMetadata:  scaling.HookMetadata(h.Metadata),
 	}
-	return new(ansiblemod.Text(h.Metadata))
 }

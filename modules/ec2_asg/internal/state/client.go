@@ -4,6 +4,8 @@ import (
 	"context"
 	"fmt"
 
+	"github.com/ansiblego/ansible-go-aws/internal/scaling"
+
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/autoscaling"
 	"github.com/aws/aws-sdk-go-v2/service/autoscaling/types"
@@ -47,24 +49,13 @@ func (c *Client) ReadExisting(ctx context.Context) (*Group, error) {
 
 // ReadHooks returns the lifecycle hooks by name.
 func (c *Client) ReadHooks(ctx context.Context) (map[string]Hook, error) {
-	out, err := c.API.DescribeLifecycleHooks(ctx, &autoscaling.DescribeLifecycleHooksInput{AutoScalingGroupName: &c.Name})
+	listed, err := scaling.Hooks(ctx, c.API, c.Name)
 	if err != nil {
-		return nil, fmt.Errorf("read the lifecycle hooks of group %q: %w", c.Name, err)
+		return nil, err
 	}
 	hooks := map[string]Hook{}
-	for _, live := range out.LifecycleHooks {
-		hook := Hook{
-			LifecycleHookName:     live.LifecycleHookName,
-			LifecycleTransition:   live.LifecycleTransition,
-			HeartbeatTimeout:      live.HeartbeatTimeout,
-			DefaultResult:         live.DefaultResult,
-			NotificationTargetARN: awsx.NilIfEmpty(live.NotificationTargetARN),
-			NotificationMetadata:  awsx.NilIfEmpty(live.NotificationMetadata),
-		}
-		if hook.NotificationTargetARN != nil { // a role means nothing without a target
-			hook.RoleARN = awsx.NilIfEmpty(live.RoleARN)
-		}
-		hooks[aws.ToString(live.LifecycleHookName)] = hook
+	for _, live := range listed {
+		hooks[aws.ToString(live.LifecycleHookName)] = scaling.HookSettings(live)
 	}
 	return hooks, nil
 }

@@ -5,6 +5,8 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/ansiblego/ansible-go-aws/internal/scaling"
+
 	"github.com/aws/aws-sdk-go-v2/service/autoscaling"
 
 	"github.com/ansiblego/ansible-go-aws/internal/asgx"
@@ -66,7 +68,7 @@ func firstTags(all map[string]asgx.Tag) (first map[string]asgx.Tag, complete boo
 func (p *planner) create(ctx context.Context, sizes asgx.Sizes) error {
 	in := p.createInput(sizes)
 	passing := func(err error) bool {
-		return awsx.IsProfileUnseen(err) || isHookRoleUnseen(err) || isPendingDelete(err) || awsx.IsPassing(err)
+		return awsx.IsProfileUnseen(err) || scaling.IsHookRoleUnseen(err) || isPendingDelete(err) || awsx.IsPassing(err)
 	}
 	return wait.While(ctx, awsx.ProfileLag, passing, func(ctx context.Context) error {
 		_, err := p.client.API.CreateAutoScalingGroup(ctx, in)

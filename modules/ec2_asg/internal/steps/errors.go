@@ -18,11 +18,6 @@ func isPendingDelete(err error) bool {
 	return strings.Contains(strings.ToLower(awsx.Message(err)), "pending delete")
 }
 
-// isHookRoleUnseen is what AWS says of a role that was just created, and also of one that may not publish.
-func isHookRoleUnseen(err error) bool {
-	return awsx.IsValidation(err, "Unable to publish test message")
-}
-
 // retryDeletion repeats a call that AWS refuses until the last activity has ended.
 func retryDeletion(ctx context.Context, timeout time.Duration, call action) error {
 	passing := func(err error) bool { return isBusyOrPassing(err) || awsx.IsCode(err, "ResourceInUse") }
