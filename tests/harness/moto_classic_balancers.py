@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from moto.elb.models import ELBBackend, FakeBackend, FakeListener
+from moto.elb.models import ELBBackend, FakeBackend, FakeHealthCheck, FakeListener
 from moto.elb.responses import ELBResponse
 
 moto_create = ELBBackend.create_load_balancer
@@ -22,7 +22,9 @@ def keep_instance_side(balancer: Any, requested: list[dict[str, Any]]) -> None:
 
 
 def create_load_balancer(self: Any, name: str, zones: list[str], ports: list[Any], *args: Any, **kwargs: Any) -> Any:
+    """moto gives a new balancer no health check. AWS gives it one ("Health checks" in the user guide)."""
     balancer = moto_create(self, name, zones, ports, *args, **kwargs)
+    balancer.health_check = FakeHealthCheck("5", "10", "2", "30", f"TCP:{balancer.listeners[0].instance_port}")
     keep_instance_side(balancer, ports)
     return balancer
 
@@ -44,7 +46,10 @@ def delete_load_balancer_listeners(self: Any, name: str, ports: list[str]) -> An
 
 def describe_load_balancer_attributes(self: Any) -> Any:
     """moto crashes for an unknown balancer, where AWS says LoadBalancerNotFound (DescribeLoadBalancerAttributes)."""
-    self.elb_backend.describe_load_balancers([self._get_param("LoadBalancerName")])
+    [balancer] = self.elb_backend.describe_load_balancers([self._get_param("LoadBalancerName")])
+    # moto also adds another copy of the one additional attribute with each change.
+    given = balancer.attributes["additional_attributes"]
+    balancer.attributes["additional_attributes"] = given[:1] or [("elb.http.desyncmitigationmode", "defensive")]
     return moto_describe_attributes(self)
 
 

@@ -35,6 +35,7 @@ def test_a_balancer_and_its_instance(pair):
     pair.module, pair.watched = "elb_classic_lb", [balancers]
     pair.run("create", whole, changed=True)
     edit = web | {"idle_timeout": 90, "tags": {"b": "2"}, "stickiness": {"type": "loadbalancer", "expiration": 60}}
+    edit |= {"connection_draining_timeout": 0}
     pair.run("edit", edit, changed=True)
 
     pair.module = "elb_instance"
@@ -45,6 +46,9 @@ def test_a_balancer_and_its_instance(pair):
     pair.run("list", {"names": ["web", "unknown"]}, elbs=1, differs={"classic-keys": added("elbs.0.*")})
 
     pair.module = "elb_classic_lb"
-    pair.run("purge without a list", web | {"purge_instance_ids": True}, changed=False, differs={"classic-purge": []})
-    pair.run("another scheme", whole | {"scheme": "internal"}, fails="scheme", differs={"classic-scheme": WE_FAIL})
-    pair.run("delete", web | {"state": "absent"}, changed=True)
+    emptied = ["result.changed: true -> false", "*nstance*: [] -> *", "result.elb.in_service_count: 0 -> 1"]
+    pair.run("purge without a list", web | {"purge_instance_ids": True}, differs={"classic-purge": emptied})
+    recreated = {"classic-scheme": [*WE_FAIL, "result.changed: true -> false", "balancers.web.*"]}
+    pair.run("another scheme", whole | {"scheme": "internal"}, fails="scheme", differs=recreated)
+    pair.prepare(lambda aws: aws.client("elb").delete_load_balancer(LoadBalancerName="web"))
+    pair.run("already deleted", web | {"state": "absent"}, changed=False)
