@@ -49,7 +49,7 @@ type details struct {
 	AppCookie      *string               `json:"app_cookie_policy" doc:"Name of its first stickiness policy of the type application, or null."`
 	ProxyPolicy    any                   `json:"proxy_policy" doc:"Name of its proxy protocol policy, a list if it has several, or null."`
 	Backends       []string              `json:"backends" doc:"The policies of the instance ports, each as port:name."`
-	Draining       *int32                `json:"connection_draining_timeout,omitempty" returned:"when draining is on" doc:"Seconds for which connections drain."`
+	Draining       *int32                `json:"connection_draining_timeout,omitempty" doc:"Seconds for which connections drain. AWS reports it even while draining is off."`
 	IdleTimeout    int32                 `json:"idle_timeout" doc:"Seconds after which an idle connection is closed."`
 	CrossZone      string                `json:"cross_az_load_balancing" doc:"The text yes or no."`
 	Tags           map[string]string     `json:"tags" doc:"Its tags."`
@@ -171,15 +171,13 @@ func detailsOf(s *state, b elbx.Balancer) *details {
 		InService:      len(inService),
 		OutOfService:   len(outOfService),
 		Unknown:        len(unknown),
+		Draining:       cmp.Or(s.allAttributes().ConnectionDraining.Timeout, elbx.Value(s.read.attributes.ConnectionDraining).Timeout),
 		IdleTimeout:    s.attributes.idleTimeout,
 		CrossZone:      "no",
 		Tags:           s.tags,
 	}
 	if s.attributes.crossZone {
 		d.CrossZone = "yes"
-	}
-	if s.attributes.draining > 0 {
-		d.Draining = &s.attributes.draining
 	}
 	for _, described := range b.ListenerDescriptions {
 		l := described.Listener
