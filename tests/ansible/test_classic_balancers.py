@@ -38,8 +38,7 @@ def test_an_old_playbook_and_a_rolling_deployment(ansible, aws, world):
         here | {"ec2_elb": host | {"state": "absent"}},
         here | {"ec2_elb_facts": {"names": "api"}, "register": "found"},
         {"assert": {"that": "found.elbs[0].instances == groups.web | difference([inventory_hostname])"}},
-        here
-        | {"name": "back", "community.aws.elb_instance": host | {"state": "present", "ec2_elbs": "{{ ec2_elbs }}"}},
+        here | {"community.aws.elb_instance": host | {"state": "present", "ec2_elbs": "{{ ec2_elbs }}"}},
     ]
     finish = [
         {"name": "list", "amazon.aws.elb_classic_lb_info": {}},
