@@ -85,6 +85,33 @@ cluster:
       security_groups: [nodes, web]
       min_size: 2
       max_size: 6
+      # Scaling rules take the options of autoscaling_policy, cloudwatch_metric_alarm, autoscaling_scheduled_action
+      # and autoscaling_lifecycle_hook. $GROUP stands for the group's name, such as demo.web.1.
+      # A rule that you take out of the file is deleted. One that was attached by hand stays, and is passed on.
+      # scaling_policies:
+      #   - name: cpu
+      #     policy_type: TargetTrackingScaling
+      #     target_tracking_config:
+      #       target_value: 60
+      #       predefined_metric_spec: {predefined_metric_type: ASGAverageCPUUtilization}
+      #   - name: burst
+      #     adjustment_type: ChangeInCapacity
+      #     scaling_adjustment: 2
+      #     alarms:  # each calls this policy, and any alarm_actions of its own
+      #       - name: network-high
+      #         namespace: AWS/EC2
+      #         metric_name: NetworkIn
+      #         dimensions: {AutoScalingGroupName: $GROUP}  # the default for AWS/EC2 and AWS/AutoScaling
+      #         statistic: Average
+      #         period: 60
+      #         evaluation_periods: 2
+      #         comparison: GreaterThanThreshold
+      #         threshold: 500000000
+      # scheduled_actions:
+      #   - {name: morning, recurrence: "0 7 * * 1-5", time_zone: Europe/Paris, min_size: 4}
+      #   - {name: evening, recurrence: "0 19 * * 1-5", time_zone: Europe/Paris, min_size: 2}
+      # lifecycle_hooks:
+      #   - {name: drain, transition: "autoscaling:EC2_INSTANCE_TERMINATING", heartbeat_timeout: 120}
     worker:
       instance_type: m5.large
       # In place of instance_type, several in order of priority:

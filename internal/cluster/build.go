@@ -1,6 +1,7 @@
 package cluster
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"strings"
@@ -29,6 +30,11 @@ func (r *run) planBuild(ctx context.Context) error {
 		r.addRecord(tagLastRun, lastRun{action: Upgrade, generation: targets[0].serial}.String())
 	}
 	for _, t := range targets {
+		if r.action == Provision { // a group is still held if its predecessor was deleted by other means than retire
+			if err := r.planRelease(r.fleet.find(t.name)); err != nil {
+				return err
+			}
+		}
 		if err := r.planRole(ctx, t); err != nil {
 			return err
 		}
@@ -41,6 +47,11 @@ func (r *run) planBuild(ctx context.Context) error {
 	}
 	if r.action == Upgrade {
 		return r.planGrowth(ctx, targets)
+	}
+	for _, t := range targets {
+		if err := r.planRules(ctx, t); err != nil {
+			return err
+		}
 	}
 	for _, t := range targets {
 		args := Args{"name": t.name, "wait_for_balancers": "min_size", "wait_timeout": r.spec.WaitTimeout}
@@ -86,15 +97,29 @@ func (r *run) resolveTargets(ctx context.Context) ([]*target, error) {
 		if err := r.inheritLaunch(ctx, t); err != nil {
 			return nil, err
 		}
-		if t.inherits(r.fleet) {
-			if t.hooks, err = r.account.inheritedHooks(ctx, t.predecessor); err != nil {
-				return nil, err
-			}
+		if err := r.resolveRules(ctx, t); err != nil {
+			return nil, err
 		}
 		targets = append(targets, t)
 		r.built = append(r.built, t.name)
 	}
 	return targets, nil
+}
+
+// resolveRules reads the rules of a group and its predecessor, and what follows from them for its sizes and hooks.
+func (r *run) resolveRules(ctx context.Context, t *target) (err error) {
+	old := r.fleet.find(t.predecessor)
+	if t.file, err = r.scheduledSizes(ctx, *t.file, cmp.Or(old, r.fleet.find(t.name))); err != nil {
+		return err
+	}
+	if t.rules, err = r.readSuccession(ctx, t.file.Name, t.name, old); err != nil {
+		return err
+	}
+	t.record = sets.Sorted(t.rules.record, recordOf(t.rules.file.ids()))
+	if t.hooksComeWithGroup(r.fleet) {
+		return r.resolveHooks(ctx, t)
+	}
+	return nil
 }
 
 func (r *run) newTarget(p pair) *target {
@@ -103,6 +128,7 @@ func (r *run) newTarget(p pair) *target {
 		serial:      r.state.serialFor(r.action, p),
 		file:        r.spec.nodeGroup(p.nodeGroup),
 		allowShrink: r.request.AllowShrink,
+		upgrade:     r.action == Upgrade,
 	}
 	t.name = groupName(r.spec.Name, p.nodeGroup, t.serial)
 	switch {
@@ -192,7 +218,8 @@ func (r *run) planGroup(ctx context.Context, t *target) error {
 	if err != nil {
 		return err
 	}
-	if !changes && !t.newConfig && !t.inherits(r.fleet) {
+	released := !t.upgrade && r.fleet.find(t.name).held() // which changes its minimum
+	if !changes && !t.newConfig && !t.inherits(r.fleet) && !released {
 		return nil
 	}
 	verb := "update"

@@ -42,7 +42,13 @@ func (r *run) planDestroy(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	if err := r.checkRulesReadable(ctx); err != nil {
+		return err
+	}
 	if len(r.toDelete)+len(configs)+len(roles) == 0 {
+		if err := r.planOrphanedAlarms(ctx, r.destroys); err != nil || r.writes() {
+			return err
+		}
 		return r.checkAlreadyDestroyed(ctx)
 	}
 
@@ -54,6 +60,16 @@ func (r *run) planDestroy(ctx context.Context) error {
 		if err := r.planGroupDeletion(ctx, name, nil); err != nil {
 			return err
 		}
+	}
+	for _, g := range r.fleet.live().where(func(g *group) bool { return spared(g.name) }) {
+		if predecessor := g.tag(tagReplaces); r.destroys(predecessor) {
+			if err := r.planRelease(g); err != nil {
+				return err
+			}
+		}
+	}
+	if err := r.planOrphanedAlarms(ctx, r.destroys); err != nil {
+		return err
 	}
 	r.planConfigDeletions(configs)
 	if len(roles) == 0 {

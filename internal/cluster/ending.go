@@ -1,6 +1,7 @@
 package cluster
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -44,6 +45,9 @@ func (r *run) planEnding(ctx context.Context) error {
 	if err := r.checkFinished(ctx); err != nil {
 		return err
 	}
+	if err := r.checkRulesReadable(ctx); err != nil {
+		return err
+	}
 	for _, name := range kept {
 		ansiblemod.Warnf(ctx, "%s stays, because its node group has no other generation. If the upgrade added it, remove it with destroy.yml and -e destroy=%[1]s.", name)
 	}
@@ -67,10 +71,8 @@ func (r *run) planEnding(ctx context.Context) error {
 			}
 		}
 	}
-	for _, name := range r.toDelete {
-		if err := r.planGroupDeletion(ctx, name, handovers); err != nil {
-			return err
-		}
+	if err := r.planEndingGroups(ctx, handovers); err != nil {
+		return err
 	}
 	for _, nodeGroup := range nodeGroups {
 		r.planForgettingPolicies(roles[nodeGroup])
@@ -78,6 +80,33 @@ func (r *run) planEnding(ctx context.Context) error {
 	r.planKeepingAdded()
 	r.planConfigDeletions(configs)
 	return nil
+}
+
+// planEndingGroups deletes the groups of r.toDelete, and leaves the rules and alarms with those that stay.
+func (r *run) planEndingGroups(ctx context.Context, handovers []*handover) error {
+	var takingOver []pair
+	if r.action == Retire {
+		takingOver = r.selected()
+	}
+	for _, p := range takingOver {
+		if err := r.planCatchingUp(ctx, p); err != nil {
+			return err
+		}
+	}
+	for _, name := range r.toDelete {
+		if err := r.planGroupDeletion(ctx, name, handovers); err != nil {
+			return err
+		}
+	}
+	for _, p := range takingOver {
+		if err := r.planRelease(cmp.Or(p.next, p.current)); err != nil {
+			return err
+		}
+	}
+	return r.planOrphanedAlarms(ctx, func(group string) bool {
+		nodeGroup, _, _ := parseName(r.spec.Name, group)
+		return r.selects(nodeGroup)
+	})
 }
 
 // checkFinished refuses to retire a group whose settings have not all been passed on.
@@ -244,9 +273,28 @@ func (r *run) planGroupDeletion(ctx context.Context, name string, handovers []*h
 	if _, err := r.dryRun(ctx, "group "+name, "ec2_asg", args); err != nil {
 		return err
 	}
-	r.addStep(func(ctx context.Context, _ fleet) error {
+	check := func(ctx context.Context) error {
 		if err := r.awaitHandovers(ctx, handovers, r.spec.timeout()); err != nil {
 			return fmt.Errorf("it stays: %w", err)
+		}
+		return nil
+	}
+	departure, err := r.planDeparture(ctx, r.fleet.find(name))
+	if err != nil {
+		return err
+	}
+	if departure != nil {
+		r.departed = append(r.departed, name)
+		r.addStep(func(ctx context.Context, _ fleet) error {
+			if err := check(ctx); err != nil {
+				return err
+			}
+			return r.account.moveAlarms(ctx, departure)
+		}, "move the alarms off %s", name)
+	}
+	r.addStep(func(ctx context.Context, _ fleet) error {
+		if err := check(ctx); err != nil {
+			return err
 		}
 		return r.modules.apply(ctx, "ec2_asg", args)
 	}, "delete group %s", name)

@@ -96,6 +96,8 @@ func (g *group) desired() int32 {
 	return aws.ToInt32(g.asg.DesiredCapacity)
 }
 
+func (g *group) maxSize() int32 { return aws.ToInt32(g.asg.MaxSize) }
+
 // load returns the capacity that a successor must take over. Protected nodes
 // outlast a scale-in, so they count too, unless the cluster may shrink.
 func (g *group) load(allowShrink bool) int32 {

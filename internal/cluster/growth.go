@@ -18,15 +18,6 @@ func (r *run) planGrowth(ctx context.Context, targets []*target) error {
 		t.handover = &handover{leaving: t.predecessor, staying: t.name, file: *t.file, allowShrink: t.allowShrink}
 		handovers = append(handovers, t.handover)
 	}
-	if !r.writes() {
-		pending, err := r.checkHandoversOnce(ctx, handovers, r.fleet, r.spec.timeout())
-		if pending == "" {
-			return err
-		}
-	}
-	if err := r.warnOfDroppedBalancers(ctx, targets); err != nil {
-		return err
-	}
 	// No canary grows until all of them serve.
 	canaries := slices.DeleteFunc(slices.Clone(targets), func(t *target) bool { return !t.canary })
 	for _, t := range canaries {
@@ -36,6 +27,21 @@ func (r *run) planGrowth(ctx context.Context, targets []*target) error {
 	}
 	for _, t := range canaries {
 		r.addStep(func(ctx context.Context, f fleet) error { return r.applyGroup(ctx, t, f, false) }, "grow group %s", t.name)
+	}
+	// Only now, since a policy could grow a canary, and a hold is of the full size.
+	for _, t := range targets {
+		if err := r.planRules(ctx, t); err != nil {
+			return err
+		}
+	}
+	if !r.writes() {
+		pending, err := r.checkHandoversOnce(ctx, handovers, r.fleet, r.spec.timeout())
+		if pending == "" {
+			return err
+		}
+	}
+	if err := r.warnOfDroppedBalancers(ctx, targets); err != nil {
+		return err
 	}
 	r.mayGrow = true
 	r.addWait(func(ctx context.Context, _ fleet) error {

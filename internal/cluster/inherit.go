@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"reflect"
+	"slices"
 	"strings"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
@@ -47,10 +48,12 @@ func inherited(old *group) Args {
 		args["metrics_list"] = metrics
 	}
 	// People suspend AZRebalance for good, and the other processes for a while.
-	for _, process := range old.asg.SuspendedProcesses {
-		if aws.ToString(process.ProcessName) == "AZRebalance" {
-			args["suspend_processes"] = []string{"AZRebalance"}
-		}
+	// But rules that someone has switched off must not come back on as copies.
+	suspended := slices.DeleteFunc([]string{"AZRebalance", "AlarmNotification", scheduledActions}, func(process string) bool {
+		return !old.suspends(process)
+	})
+	if len(suspended) > 0 {
+		args["suspend_processes"] = suspended
 	}
 	return args
 }
@@ -70,36 +73,6 @@ func inheritTags(old *group, onNodes, onGroup Args) {
 			onGroup[key] = value
 		}
 	}
-}
-
-// inheritedHooks returns a group's lifecycle hooks as options of ec2_asg.
-func (a *account) inheritedHooks(ctx context.Context, name string) ([]Args, error) {
-	out, err := a.scaling.DescribeLifecycleHooks(ctx, &autoscaling.DescribeLifecycleHooksInput{AutoScalingGroupName: &name})
-	if err != nil {
-		return nil, fmt.Errorf("read the lifecycle hooks of %s: %w", name, err)
-	}
-	var hooks []Args
-	for _, hook := range out.LifecycleHooks {
-		// CodeDeploy answers only for the groups that it was told of, and adds its hooks to those itself.
-		if strings.HasPrefix(aws.ToString(hook.LifecycleHookName), "CodeDeploy-managed-") {
-			continue
-		}
-		args := Args{
-			"lifecycle_hook_name":  hook.LifecycleHookName,
-			"lifecycle_transition": hook.LifecycleTransition,
-			"heartbeat_timeout":    hook.HeartbeatTimeout,
-			"default_result":       hook.DefaultResult,
-		}
-		if aws.ToString(hook.NotificationTargetARN) != "" {
-			args["notification_target_arn"] = hook.NotificationTargetARN
-			args["role_arn"] = hook.RoleARN
-		}
-		if aws.ToString(hook.NotificationMetadata) != "" {
-			args["notification_metadata"] = hook.NotificationMetadata
-		}
-		hooks = append(hooks, args)
-	}
-	return hooks, nil
 }
 
 // inheritedPool returns nil if the group has no warm pool.

@@ -45,13 +45,18 @@ func (m Modules) call(ctx context.Context, module string, args Args) (gjson.Resu
 
 // apply runs a module, and passes on its warnings and what it did before a failure.
 func (m Modules) apply(ctx context.Context, module string, args Args) error {
+	_, err := m.applyForResult(ctx, module, args)
+	return err
+}
+
+func (m Modules) applyForResult(ctx context.Context, module string, args Args) (gjson.Result, error) {
 	result, err := m.call(ctx, module, args)
 	passOnWarnings(ctx, result)
 	if _, failed := errors.AsType[moduleError](err); failed && result.Get("changed").Bool() {
 		ansiblemod.Attach(ctx, "partial_steps", result.Get("steps").Value())
 		ansiblemod.Didf(ctx, "part of the step that failed")
 	}
-	return err
+	return result, err
 }
 
 // dryRun runs a module in check mode.

@@ -94,6 +94,13 @@ type run struct {
 	network network
 	fleet   fleet
 	state   state
+	// declared holds the file's rules, by node group.
+	declared map[string]declarations
+	// These are read on first use: see rulesOf and regionAlarms.
+	ruleSets map[string]*ruleSet
+	alarms   *alarmList
+	// blindToRules says that the caller may not read rules, and that the run goes on without.
+	blindToRules bool
 
 	steps  []step
 	before map[string]any
@@ -101,6 +108,9 @@ type run struct {
 	// built are the groups that the steps create or update, and toDelete those that they delete, in order.
 	built    []string
 	toDelete []string
+	// holding are the groups that the steps hold, and departed those whose alarms they move.
+	holding  []string
+	departed []string
 	// begun are those of built that the run has begun to write.
 	begun     []string
 	inventory []InventoryGroup
@@ -117,6 +127,9 @@ func Plan(ctx context.Context, cfg aws.Config, modules Modules, request Request)
 		modules: modules,
 		before:  Args{},
 		after:   Args{},
+
+		declared: map[string]declarations{},
+		ruleSets: map[string]*ruleSet{},
 	}
 	r.account = newAccount(cfg, r.spec)
 	r.owner = newOwner(ctx, r.account, r.action)
@@ -162,6 +175,11 @@ func (r *run) checkRequest() error {
 		if len(n.InstanceTypes) == 0 || n.Image.ID == "" && n.Image.Name == "" {
 			return fmt.Errorf("the node group %s needs an instance type, and an image's id or name", n.Name)
 		}
+		declared, err := readDeclarations(&n)
+		if err != nil {
+			return fmt.Errorf("the node group %s: %w", n.Name, err)
+		}
+		r.declared[n.Name] = declared
 	}
 	only := r.request.Only
 	unknown := sets.Without(only, r.spec.nodeGroupNames())
@@ -279,7 +297,10 @@ func (r *run) addDiff(label string, diff gjson.Result) {
 
 // addRecord adds a step that writes a tag to each group there is, unless an earlier run has.
 func (r *run) addRecord(key, value string) {
-	outdated := r.fleet.live().where(func(g *group) bool { return g.tag(key) != "" && g.tag(key) != value })
+	outdated := r.fleet.live().where(func(g *group) bool {
+		builtSince := r.action == Upgrade && g.tag(key) == ""
+		return g.tag(key) != value && !builtSince
+	})
 	if r.fleet.record(key) == value && len(outdated) == 0 {
 		return
 	}

@@ -21,15 +21,20 @@ type target struct {
 	// predecessor names the group that it replaces, if any.
 	predecessor string
 	allowShrink bool
+	// upgrade is false for a group of provision.
+	upgrade bool
 
 	imageID    string
 	rootDevice string
 	subnetIDs  []string
 	// originTags are the tags that record where a new group comes from.
 	originTags Args
-	// launch is what the group or its predecessor launches, and hooks are the predecessor's.
+	// launch is what the group or its predecessor launches, and hooks are those that it starts with.
 	launch types.LaunchConfiguration
 	hooks  []Args
+	// record marks the rules that the file declares now, and those that it did and are still there.
+	record ruleRecord
+	rules  *succession
 
 	// newConfig says that the run creates its launch configuration, and canary that it starts with one node.
 	newConfig bool
@@ -88,6 +93,13 @@ func (t *target) groupArgs(f fleet, canary bool) (Args, error) {
 		args["desired_capacity"] = size
 	}
 	old := f.find(t.predecessor)
+	if t.upgrade && live.held() {
+		floor := max(t.file.MinSize, aws.ToInt32(live.asg.MinSize))
+		if old != nil {
+			floor = max(floor, old.load(t.allowShrink))
+		}
+		args["min_size"] = min(floor, t.file.MaxSize)
+	}
 	if live == nil {
 		return merged(t.sourceArgs(old), t.startingArgs(old, canary), args, t.fileArgs()), nil
 	}
@@ -185,12 +197,17 @@ func (t *target) startingArgs(old *group, canary bool) Args {
 	onGroup := merged(t.originTags)
 	if old != nil {
 		args = inherited(old)
-		args["lifecycle_hooks"] = t.hooks
 		// A pool would fill with an image that the canary has yet to prove, and AWS allows none with Spot.
 		if !canary && len(t.file.Spot) == 0 {
 			args["warm_pool"] = inheritedPool(old)
 		}
 		inheritTags(old, onNodes, onGroup)
+	}
+	if len(t.hooks) > 0 {
+		args["lifecycle_hooks"] = t.hooks
+	}
+	for key, tag := range t.record.tags() {
+		onGroup[key] = tag.Value
 	}
 	if len(t.file.balancers()) > 0 && (old == nil || len(old.balancers()) == 0) {
 		args["health_check_type"] = "ELB"

@@ -1,8 +1,8 @@
 // Package cluster runs a cluster's node groups from first launch to removal. It
 // is the logic behind playbooks/, which docs/playbooks.md describes.
 //
-// It decides what changes and when. The modules ec2_asg, ec2_lc, iam_role and
-// iam_policy make the changes, while this run holds the cluster's owner record.
+// It decides what changes and when. Modules such as ec2_asg and ec2_lc
+// make the changes, while this run holds the cluster's owner record.
 package cluster
 
 import (
@@ -48,6 +48,11 @@ type NodeGroup struct {
 	HealthCheckType     string            `arg:"health_check_type" choices:"EC2,ELB" doc:"Where Auto Scaling takes health from."`
 	HealthCheckPeriod   *int32            `arg:"health_check_period" min:"0" doc:"Seconds before a new node's health counts."`
 	TerminationPolicies []string          `arg:"termination_policies" doc:"How AWS picks nodes at scale-in."`
+
+	// A rule that leaves these lists is deleted, even if the whole list does.
+	Policies  []map[string]any `arg:"scaling_policies" doc:"Options of autoscaling_policy, each with an optional list, alarms, of options of cloudwatch_metric_alarm. $GROUP stands for the group's name."`
+	Schedules []map[string]any `arg:"scheduled_actions" doc:"Options of autoscaling_scheduled_action."`
+	Hooks     []map[string]any `arg:"lifecycle_hooks" doc:"Options of autoscaling_lifecycle_hook."`
 }
 
 // Image is an image's id, or what the newest image is picked by.

@@ -121,6 +121,9 @@ func (rep report) summary(groups []GroupStatus) []string {
 		if g.PreviousImage != "" && g.PreviousImage != g.ImageID && !rep.state.upgrading {
 			line += ", previously " + g.PreviousImage
 		}
+		if rep.fleet.find(g.Name).held() {
+			line += ", held at that minimum with its schedules suspended"
+		}
 		if rep.fleet.find(g.Name).deleting() {
 			line += ", being deleted"
 		}

@@ -25,6 +25,7 @@ import (
 	"github.com/ansiblego/ansible-go-aws/internal/asgx"
 	"github.com/ansiblego/ansible-go-aws/internal/awstest"
 	"github.com/ansiblego/ansible-go-aws/internal/awstest/asgfake"
+	"github.com/ansiblego/ansible-go-aws/internal/awstest/scalingfake"
 	"github.com/ansiblego/ansible-go-aws/internal/wait"
 	"github.com/ansiblego/ansible-go-aws/pkg/ansiblemod"
 	"github.com/ansiblego/ansible-go-aws/pkg/ansiblemod/ansiblemodtest"
@@ -61,6 +62,7 @@ func inWorld(t *testing.T, test func(w *world)) {
 	t.Helper()
 	synctest.Test(t, func(t *testing.T) {
 		w := &world{Cloud: asgfake.New(), t: t, file: map[string]Args{}, images: []string{good}}
+		scalingfake.Of(w.Account)
 		w.declare("web")
 		test(w)
 	})

@@ -25,8 +25,18 @@ var ownPermissions = []string{
 	"autoscaling:DescribeAutoScalingGroups",
 	"autoscaling:DescribeLaunchConfigurations",
 	"autoscaling:DescribeLifecycleHooks",
+	"autoscaling:DescribePolicies",
 	"autoscaling:DescribeScalingActivities",
+	"autoscaling:DescribeScheduledActions",
+	"autoscaling:PutLifecycleHook",
+	"autoscaling:PutScalingPolicy",
+	"autoscaling:PutScheduledUpdateGroupAction",
+	"autoscaling:ResumeProcesses",
+	"autoscaling:SuspendProcesses",
 	"autoscaling:UpdateAutoScalingGroup",
+	"cloudwatch:DeleteAlarms",
+	"cloudwatch:DescribeAlarms",
+	"cloudwatch:PutMetricAlarm",
 	"ec2:DescribeImages",
 	"ec2:DescribeInstances",
 	"ec2:DescribeLaunchTemplateVersions",
@@ -53,7 +63,7 @@ var Module = ansiblemod.Module[params, cluster.Result]{
 		"One task makes all the changes of a run, and owns the cluster meanwhile. It deletes a generation only right after it has seen the other one serve.",
 	},
 	Notes: []string{
-		"It makes its changes through ec2_asg, ec2_lc, iam_role and iam_policy, which are built into it. Its permissions include theirs. It never uses those for the policies of IAM users and groups.",
+		"It makes its changes through ec2_asg, ec2_lc, iam_role, iam_policy and the modules for scaling policies, alarms, schedules and hooks, which are built into it. Its permissions include theirs. It never uses those for the policies of IAM users and groups.",
 	},
 	Examples: `
 - name: Delete the old generation, once the new one serves

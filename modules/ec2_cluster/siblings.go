@@ -11,6 +11,10 @@ import (
 
 	"github.com/ansiblego/ansible-go-aws/internal/awsx"
 	"github.com/ansiblego/ansible-go-aws/internal/cluster"
+	autoscalinglifecyclehook "github.com/ansiblego/ansible-go-aws/modules/autoscaling_lifecycle_hook"
+	autoscalingpolicy "github.com/ansiblego/ansible-go-aws/modules/autoscaling_policy"
+	autoscalingscheduledaction "github.com/ansiblego/ansible-go-aws/modules/autoscaling_scheduled_action"
+	cloudwatchmetricalarm "github.com/ansiblego/ansible-go-aws/modules/cloudwatch_metric_alarm"
 	ec2asg "github.com/ansiblego/ansible-go-aws/modules/ec2_asg"
 	ec2lc "github.com/ansiblego/ansible-go-aws/modules/ec2_lc"
 	iampolicy "github.com/ansiblego/ansible-go-aws/modules/iam_policy"
@@ -26,10 +30,14 @@ type module interface {
 // siblings runs the modules that make a cluster's changes. They run in this process, on the task's connection.
 func siblings(cfg aws.Config) cluster.Modules {
 	byName := map[string]module{
-		ec2asg.Module.Name:    ec2asg.Module,
-		ec2lc.Module.Name:     ec2lc.Module,
-		iampolicy.Module.Name: iampolicy.Module,
-		iamrole.Module.Name:   iamrole.Module,
+		autoscalinglifecyclehook.Module.Name:   autoscalinglifecyclehook.Module,
+		autoscalingpolicy.Module.Name:          autoscalingpolicy.Module,
+		autoscalingscheduledaction.Module.Name: autoscalingscheduledaction.Module,
+		cloudwatchmetricalarm.Module.Name:      cloudwatchmetricalarm.Module,
+		ec2asg.Module.Name:                     ec2asg.Module,
+		ec2lc.Module.Name:                      ec2lc.Module,
+		iampolicy.Module.Name:                  iampolicy.Module,
+		iamrole.Module.Name:                    iamrole.Module,
 	}
 	return func(ctx context.Context, name string, args cluster.Args) (gjson.Result, error) {
 		sibling, known := byName[name]
@@ -57,5 +65,9 @@ func concealingCredentials(task context.Context, cfg aws.Config) aws.Config {
 // siblingPermissions returns what the siblings need. Of iam_policy, a cluster uses only the part for roles,
 // but the list holds every call that the program can make.
 func siblingPermissions() []string {
-	return slices.Concat(ec2asg.Module.Permissions, ec2lc.Module.Permissions, iampolicy.Module.Permissions, iamrole.Module.Permissions)
+	return slices.Concat(
+		ec2asg.Module.Permissions, ec2lc.Module.Permissions, iampolicy.Module.Permissions, iamrole.Module.Permissions,
+		autoscalinglifecyclehook.Module.Permissions, autoscalingpolicy.Module.Permissions,
+		autoscalingscheduledaction.Module.Permissions, cloudwatchmetricalarm.Module.Permissions,
+	)
 }

@@ -122,6 +122,16 @@ def policy(value: Any, where: str) -> dict[str, Any]:
         raise refuse(where, f"is not JSON: {error}") from None
 
 
+def rules(value: Any, where: str) -> list[dict[str, Any]]:
+    """Reads the options of other modules, which ec2_cluster has those modules check."""
+    # An unquoted start_time arrives as a date.
+    result: list[dict[str, Any]] = json.loads(json.dumps(mappings(value, where), default=str))
+    for rule in result:
+        if rule.get("name") is not None:
+            rule["name"] = text(rule["name"], f"A name in {where}")
+    return result
+
+
 def path(value: Any, where: str) -> str:
     """An empty one stays empty."""
     result = string(value, where)
@@ -238,6 +248,10 @@ NODE_GROUP: Schema = {
     "health_check_type": (choice("EC2", "ELB"), None),
     "health_check_period": (count, None),
     "termination_policies": (some_texts, None),
+    # For these, None is the same as an empty list.
+    "scaling_policies": (rules, None),
+    "scheduled_actions": (rules, None),
+    "lifecycle_hooks": (rules, None),
 }
 BOOTSTRAP: Schema = {"host": (text, REQUIRED), "path": (text, REQUIRED), "become": (flag, False)}
 CLUSTER: Schema = {
