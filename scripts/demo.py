@@ -1,4 +1,4 @@
-"""`make demo`: a cluster's whole life and then two rollouts, with the real playbooks and binaries, on loopback.
+"""`make demo`: a cluster's whole life, a web tier and two rollouts, with the real playbooks and binaries, on loopback.
 
 The one argument is the path of tests/fakeaws's binary.
 """
@@ -10,7 +10,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from scripts import demo_rollout
+from scripts import demo_rollout, demo_web_tier
 from tests.harness import ROOT
 from tests.harness.ansible import switched, with_ansible
 from tests.harness.aws import Emulator, emulator, environment, forget_caller_settings, strict_autoscaling
@@ -71,8 +71,12 @@ def main() -> int:
             world = seed(aws)
             home = Path(directory)
             play_through(aws, demo_environment(aws.url, home))
-            with strict_autoscaling(Path(sys.argv[1]), aws, boot="500ms") as url:
+            fake = Path(sys.argv[1])
+            with strict_autoscaling(fake, aws, boot="500ms", every_fake=True) as url:
                 print(f"\nOur own fake, at {url}, now answers for Auto Scaling and the load balancers.")
+                demo_web_tier.play_through(Emulator(url), world, demo_environment(url, home))
+            with strict_autoscaling(fake, aws, boot="500ms") as url:
+                print(f"\nThe fake starts again, at {url}, with no group.")
                 demo_rollout.play_through(Emulator(url), world, demo_environment(url, home))
     except subprocess.CalledProcessError as error:
         print(f"\nThe demo failed: ansible-playbook exited with status {error.returncode}.", file=sys.stderr)

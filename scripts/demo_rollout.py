@@ -1,4 +1,4 @@
-"""The second half of `make demo`: a good rollout and a bad one, on our fake, where instances can be sick."""
+"""The last part of `make demo`: a good rollout and a bad one, on our fake, where instances can be sick."""
 
 import subprocess
 from collections import Counter

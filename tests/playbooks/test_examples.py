@@ -1,3 +1,4 @@
+from scripts.demo_web_tier import web_tier_variables
 from tests.harness.cluster import PLAYBOOKS
 from tests.harness.world import add_image
 
@@ -29,3 +30,37 @@ def test_template_to_group_to_refresh(ansible, aws, strict, world):
     assert (data["ImageId"], data["MetadataOptions"]["HttpTokens"]) == (image, "required")
 
     assert roll_out(image).changed == []
+
+
+def web_tier(ansible, world, image, *args):
+    return ansible.playbook(PLAYBOOKS / "examples/web_tier.yml", *args, variables=web_tier_variables(world, image))
+
+
+def test_web_tier(ansible, aws, strict, world):
+    autoscaling = strict.client("autoscaling")
+    elbv2 = strict.client("elbv2")
+
+    def serving_versions():
+        (group,) = autoscaling.describe_auto_scaling_groups()["AutoScalingGroups"]
+        (balancer,) = elbv2.describe_load_balancers()["LoadBalancers"]
+        (listener,) = elbv2.describe_listeners(LoadBalancerArn=balancer["LoadBalancerArn"])["Listeners"]
+        targets = elbv2.describe_target_health(TargetGroupArn=listener["DefaultActions"][0]["TargetGroupArn"])
+        states = {each["Target"]["Id"]: each["TargetHealth"]["State"] for each in targets["TargetHealthDescriptions"]}
+        return [i["LaunchTemplate"]["Version"] for i in group["Instances"] if states.get(i["InstanceId"]) == "healthy"]
+
+    assert len(web_tier(ansible, world, world.image_id).changed) == 5
+    assert serving_versions() == ["1", "1"]
+    (policy,) = autoscaling.describe_policies(AutoScalingGroupName="web")["ScalingPolicies"]
+    assert policy["TargetTrackingConfiguration"]["TargetValue"] == 60
+    assert web_tier(ansible, world, world.image_id).changed == []
+
+    web_tier(ansible, world, add_image(aws, "node-1.1"))
+    assert serving_versions() == ["2", "2"]
+
+
+def test_web_tier_in_check_mode_on_an_empty_account(ansible, aws, strict, world):
+    assert len(web_tier(ansible, world, world.image_id, "--check", "--diff").changed) == 5
+    assert strict.client("autoscaling").describe_auto_scaling_groups()["AutoScalingGroups"] == []
+    assert strict.client("elbv2").describe_load_balancers()["LoadBalancers"] == []
+    assert strict.client("elbv2").describe_target_groups()["TargetGroups"] == []
+    assert aws.client("ec2").describe_launch_templates()["LaunchTemplates"] == []
