@@ -183,11 +183,18 @@ func (a *account) copyRule(ctx context.Context, original rule, to *ruleSet) erro
 	case copied.hook != nil:
 		return scaling.PutHook(ctx, a.scaling, to.group, scaling.Hook{}, *copied.hook)
 	}
-	out, err := a.scaling.PutScalingPolicy(ctx, scaling.PolicyRequest(*copied.policy))
-	if err == nil {
-		to.policyARNs[original.id.name] = aws.ToString(out.PolicyARN)
+	if _, err := a.scaling.PutScalingPolicy(ctx, scaling.PolicyRequest(*copied.policy)); err != nil {
+		return err
 	}
-	return err
+	// Reading it back gives its ARN, and keeps a lagging read from making the next step or run take it for missing.
+	return awsx.Until(ctx, awsx.ReadLag, func(ctx context.Context) (string, error) {
+		policies, err := scaling.Policies(ctx, a.scaling, to.group, original.id.name)
+		if len(policies) == 0 {
+			return "AWS does not show it", err
+		}
+		to.policyARNs[original.id.name] = aws.ToString(policies[0].PolicyARN)
+		return "", nil
+	})
 }
 
 // resizes reports whether any of the rules changes a group's size.

@@ -29,9 +29,10 @@ def test_rules_of_the_file_and_by_hand_reach_the_next_generation(cluster, aws):
     cluster.run("provision")
     cluster.run("provision")  # moto drops the hooks that a group is created with
     assert cluster.run("provision").changed == []
-    shrink = cluster.autoscaling.put_scaling_policy(
+    cluster.autoscaling.put_scaling_policy(
         AutoScalingGroupName="demo.web.1", PolicyName="shrink", AdjustmentType="ChangeInCapacity", ScalingAdjustment=-1
     )
+    (shrink,) = cluster.autoscaling.describe_policies(PolicyNames=["shrink"])["ScalingPolicies"]
     cloudwatch.put_metric_alarm(
         AlarmName="idle",
         Namespace="AWS/EC2",
