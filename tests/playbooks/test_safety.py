@@ -11,9 +11,6 @@ from tests.harness.ansible import Ansible
 from tests.harness.cluster import Cluster
 from tests.harness.world import add_image, add_newer_image
 
-TARGET_GROUP = "arn:aws:elasticloadbalancing:us-east-1:123456789012:targetgroup/web/0123"
-BALANCED = {"TargetGroupARNs": [TARGET_GROUP], "HealthCheckType": "ELB", "HealthCheckGracePeriod": 300}
-
 
 @pytest.fixture
 def cluster(ansible, strict, world):
@@ -29,6 +26,25 @@ def web(cluster):
 
 
 @pytest.fixture
+def target_group(strict, world):
+    """The ARN of a target group that a listener forwards to."""
+    elbv2 = strict.client("elbv2")
+    (group,) = elbv2.create_target_group(Name="web", Protocol="HTTP", Port=80, VpcId=world.vpc_id)["TargetGroups"]
+    (balancer,) = elbv2.create_load_balancer(Name="web", Subnets=world.subnet_ids)["LoadBalancers"]
+    forward = {"Type": "forward", "TargetGroupArn": group["TargetGroupArn"]}
+    elbv2.create_listener(
+        LoadBalancerArn=balancer["LoadBalancerArn"], Protocol="HTTP", Port=80, DefaultActions=[forward]
+    )
+    return group["TargetGroupArn"]
+
+
+@pytest.fixture
+def balanced(target_group):
+    """The options of a group that takes its health from the target group."""
+    return {"TargetGroupARNs": [target_group], "HealthCheckType": "ELB", "HealthCheckGracePeriod": 300}
+
+
+@pytest.fixture
 def sick(aws):
     """An image whose instances boot, and fail the target group's check."""
     return add_image(aws, "broken-sick", {"role": "none"})
@@ -38,9 +54,9 @@ def policy(action):
     return {"Version": "2012-10-17", "Statement": [{"Effect": "Allow", "Action": action, "Resource": "*"}]}
 
 
-def test_new_generation_scaled_to_zero_while_retire_waits(cluster, sick, proxy):
-    cluster.add_group("demo.web.1", **BALANCED)
-    cluster.add_group("demo.web.2", image=sick, **BALANCED)
+def test_new_generation_scaled_to_zero_while_retire_waits(cluster, sick, proxy, balanced):
+    cluster.add_group("demo.web.1", **balanced)
+    cluster.add_group("demo.web.2", image=sick, **balanced)
 
     def scale_in(call):
         if call.action == "DescribeTargetHealth":
@@ -51,9 +67,9 @@ def test_new_generation_scaled_to_zero_while_retire_waits(cluster, sick, proxy):
     assert cluster.sizes["demo.web.1"] == 2
 
 
-def test_rollback_while_retire_waits(cluster, sick, proxy, strict, world, tmp_path):
-    cluster.add_group("demo.web.1", **BALANCED)
-    cluster.add_group("demo.web.2", image=sick, **BALANCED)
+def test_rollback_while_retire_waits(cluster, sick, proxy, strict, world, tmp_path, balanced):
+    cluster.add_group("demo.web.1", **balanced)
+    cluster.add_group("demo.web.2", image=sick, **balanced)
     (tmp_path / "other").mkdir()
     other_terminal = Cluster(Ansible(cluster.ansible.env, tmp_path / "other"), strict, world)
     other_terminal.settings = cluster.settings
@@ -75,16 +91,16 @@ def test_rollback_while_retire_waits(cluster, sick, proxy, strict, world, tmp_pa
     assert "nothing was deleted" in retire.result().failure
 
 
-def test_new_generation_is_not_in_a_target_group_that_the_file_lists(cluster, web):
-    web["target_group_arns"] = [TARGET_GROUP]
-    cluster.add_group("demo.web.1", **BALANCED)
+def test_new_generation_is_not_in_a_target_group_that_the_file_lists(cluster, web, balanced, target_group):
+    web["target_group_arns"] = [target_group]
+    cluster.add_group("demo.web.1", **balanced)
     cluster.add_group("demo.web.2")
-    assert f"demo.web.2 is not attached to {TARGET_GROUP}" in cluster.run("retire", fails=True).failure
+    assert f"demo.web.2 is not attached to {target_group}" in cluster.run("retire", fails=True).failure
 
 
-def test_balancers_are_asked_despite_the_ec2_check_and_check_mode_says_so(cluster, sick):
-    cluster.add_group("demo.web.1", image=sick, TargetGroupARNs=[TARGET_GROUP])
-    cluster.add_group("demo.web.2", TargetGroupARNs=[TARGET_GROUP])
+def test_balancers_are_asked_despite_the_ec2_check_and_check_mode_says_so(cluster, sick, target_group):
+    cluster.add_group("demo.web.1", image=sick, TargetGroupARNs=[target_group])
+    cluster.add_group("demo.web.2", TargetGroupARNs=[target_group])
     assert "demo.web.1 has 0 of 2 nodes serving" in cluster.run("rollback", "--check", fails=True).failure
 
 
@@ -98,10 +114,10 @@ def test_group_that_has_outgrown_the_file_is_not_cut(cluster, proxy):
     assert cluster.groups["demo.web.1"]["DesiredCapacity"] == 6
 
 
-def test_old_nodes_are_not_drained_until_all_their_successors_serve(cluster, sick):
+def test_old_nodes_are_not_drained_until_all_their_successors_serve(cluster, sick, balanced):
     """Two new nodes serve. The old group has grown to six, and whatever the new one launches now is sick."""
-    cluster.add_group("demo.web.1", size=6, **BALANCED)
-    cluster.add_group("demo.web.2", **BALANCED)
+    cluster.add_group("demo.web.1", size=6, **balanced)
+    cluster.add_group("demo.web.2", **balanced)
     swap_image(cluster, "demo.web.2", sick)
     cluster.settings["wait_timeout"] = 1
 
@@ -203,8 +219,8 @@ def test_policies_that_are_omitted_stay_and_a_rollback_restores_the_others(clust
     assert (set(cluster.groups), iam.list_role_tags(RoleName=role)["Tags"]) == ({"demo.web.1"}, [])
 
 
-def test_failed_upgrade_prints_the_summary_and_nothing_is_drained(cluster, sick, web):
-    cluster.add_group("demo.web.1", **BALANCED)
+def test_failed_upgrade_prints_the_summary_and_nothing_is_drained(cluster, sick, web, balanced):
+    cluster.add_group("demo.web.1", **balanced)
     cluster.settings["wait_timeout"] = 1
     web["image"] = sick
 
