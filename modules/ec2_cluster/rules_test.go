@@ -2,6 +2,7 @@ package ec2cluster
 
 import (
 	"fmt"
+	"maps"
 	"strings"
 	"testing"
 	"time"
@@ -373,5 +374,36 @@ func TestMoreRulesThanOneTagRecords(t *testing.T) {
 		w.web["scaling_policies"] = policies[:2]
 		w.converges("provision")
 		w.equal("rules", w.rules(web1), "p0 p1")
+	})
+}
+
+func TestOneAlarmServesTwoNodeGroups(t *testing.T) {
+	inWorld(t, func(w *world) {
+		worker := maps.Clone(w.web)
+		worker["name"] = "worker"
+		w.others = []args{worker}
+		w.ok("provision")
+		w.attachAlarm("load", web1, w.attachPolicy(web1, "grow", 1), w.attachPolicy("demo.worker.1", "grow", 1), pager)
+		w.converges("upgrade")
+		w.converges("retire")
+		w.hasAlarms("load: demo.web.2 -> demo.web.2/grow demo.worker.2/grow pager")
+	})
+}
+
+func TestTheFileCanReplaceAPolicyThatCannotBeCopied(t *testing.T) {
+	inWorld(t, func(w *world) {
+		w.provisionWithRules()
+		w.Before = func(call awstest.Call) error { // as AWS refuses a policy on a target group that the group lacks
+			in, ok := call.Input.(*autoscaling.PutScalingPolicyInput)
+			if ok && *in.PolicyName == "cpu" && *in.TargetTrackingConfiguration.TargetValue == 60 {
+				return awstest.Refusal("ValidationError", "the old settings do not suit the new group")
+			}
+			return nil
+		}
+		changed := tracking()
+		changed["target_tracking_config"].(args)["target_value"] = 50
+		w.web["scaling_policies"] = []args{changed, burst(cpuAlarm())}
+		w.converges("upgrade")
+		w.settled("upgrade")
 	})
 }

@@ -37,8 +37,9 @@ const (
 type world struct {
 	*awstest.Account
 	t *testing.T
-	// web holds the settings of the only node group.
+	// web holds the settings of the first node group, and others those of any more.
 	web     args
+	others  []args
 	scaling *autoscaling.Client
 	watch   *cloudwatch.Client
 }
@@ -61,7 +62,7 @@ func (w *world) module() ansiblemodtest.Module { return w.BindFor("run", Module)
 // task returns the options for an action, or for "destroy NAME".
 func (w *world) task(action string) args {
 	action, name, _ := strings.Cut(action, " ")
-	return args{"action": action, "destroy": name, "cluster": args{"name": "demo", "vpc": "demo", "node_groups": []args{w.web}}}
+	return args{"action": action, "destroy": name, "cluster": args{"name": "demo", "vpc": "demo", "node_groups": append([]args{w.web}, w.others...)}}
 }
 
 func (w *world) ok(action string) gjson.Result {
