@@ -13,12 +13,18 @@ type params struct {
 	Group         string  `arg:"autoscaling_group_name,required" doc:"Name of the Auto Scaling group."`
 	Name          string  `arg:"lifecycle_hook_name,required" doc:"Name of the hook."`
 	State         string  `arg:"state" default:"present" choices:"present,absent" doc:"Whether the hook should exist."`
-	Transition    *string `arg:"transition,omitempty" aliases:"lifecycle_transition" choices:"autoscaling:EC2_INSTANCE_LAUNCHING,autoscaling:EC2_INSTANCE_TERMINATING" doc:"When instances wait for the hook. Needed for a new hook."`
+	Transition    *string `arg:"transition,omitempty" aliases:"lifecycle_transition" choices_from:"transition" doc:"When instances wait for the hook. Needed for a new hook."`
 	Timeout       int32   `arg:"heartbeat_timeout,omitempty" doc:"Seconds that an instance waits without a heartbeat, from 30 to 7200. A new hook uses 3600."`
 	DefaultResult *string `arg:"default_result,omitempty" choices:"ABANDON,CONTINUE" doc:"What happens when that time is up. A new hook uses ABANDON."`
 	Target        string  `arg:"notification_target_arn" doc:"SNS topic or SQS queue to notify."`
 	Role          string  `arg:"role_arn" doc:"Role that may publish to the target."`
 	Metadata      any     `arg:"notification_meta_data,omitempty" aliases:"notification_metadata" doc:"Text to send with each notification. A dictionary or list is sent as JSON."`
+}
+
+func (params) Choices() map[string][]string {
+	return map[string][]string{
+		"transition": {"autoscaling:EC2_INSTANCE_LAUNCHING", "autoscaling:EC2_INSTANCE_TERMINATING"},
+	}
 }
 
 type result struct {

@@ -11,8 +11,8 @@ type params struct {
 	Name           string             `arg:"name,required" doc:"Name of the policy."`
 	Group          *string            `arg:"asg_name" doc:"Name of the Auto Scaling group. To delete a policy whose name only one group uses, it may be omitted."`
 	State          string             `arg:"state" default:"present" choices:"present,absent" doc:"Whether the policy should exist."`
-	Type           *string            `arg:"policy_type,omitempty" choices:"SimpleScaling,StepScaling,TargetTrackingScaling,PredictiveScaling" doc:"Type of the policy. A new policy uses SimpleScaling."`
-	AdjustmentType *string            `arg:"adjustment_type,omitempty" choices:"ChangeInCapacity,ExactCapacity,PercentChangeInCapacity" doc:"What an adjustment means. Needed for simple and step scaling."`
+	Type           *string            `arg:"policy_type,omitempty" choices_from:"policy_type" doc:"Type of the policy. A new policy uses SimpleScaling."`
+	AdjustmentType *string            `arg:"adjustment_type,omitempty" choices_from:"adjustment_type" doc:"What an adjustment means. Needed for simple and step scaling."`
 	Adjustment     *int32             `arg:"scaling_adjustment,omitempty" doc:"By how much to scale. Needed for simple scaling."`
 	MinAdjustment  *int32             `arg:"min_adjustment_step,omitempty" doc:"With PercentChangeInCapacity, the fewest instances to add or remove. 0 means no minimum."`
 	Cooldown       *int32             `arg:"cooldown,omitempty" doc:"For simple scaling, seconds to wait before scaling again."`
@@ -21,6 +21,13 @@ type params struct {
 	Warmup         *int32             `arg:"estimated_instance_warmup,omitempty" doc:"For step scaling and target tracking, seconds until a new instance counts towards the metric."`
 	Tracking       *trackingOptions   `arg:"target_tracking_config,omitempty" doc:"The metric and its target. Needed for target tracking."`
 	Predictive     *predictiveOptions `arg:"predictive_scaling_configuration,omitempty" doc:"What to forecast, and how to act on it. Needed for predictive scaling."`
+}
+
+func (params) Choices() map[string][]string {
+	return map[string][]string{
+		"policy_type":     {"SimpleScaling", "StepScaling", "TargetTrackingScaling", "PredictiveScaling"},
+		"adjustment_type": {"ChangeInCapacity", "ExactCapacity", "PercentChangeInCapacity"},
+	}
 }
 
 var Module = ansiblemod.Module[params, result]{

@@ -55,13 +55,25 @@ type pairOptions struct {
 }
 
 type loadOptions struct {
-	Type types.PredefinedLoadMetricType `arg:"predefined_metric_type,required" choices:"ASGTotalCPUUtilization,ASGTotalNetworkIn,ASGTotalNetworkOut,ALBTargetGroupRequestCount" doc:"The metric."`
+	Type types.PredefinedLoadMetricType `arg:"predefined_metric_type,required" choices_from:"predefined_metric_type" doc:"The metric."`
 	labelOption
 }
 
+func (loadOptions) Choices() map[string][]string {
+	return map[string][]string{
+		"predefined_metric_type": {"ASGTotalCPUUtilization", "ASGTotalNetworkIn", "ASGTotalNetworkOut", "ALBTargetGroupRequestCount"},
+	}
+}
+
 type scalingOptions struct {
-	Type types.PredefinedScalingMetricType `arg:"predefined_metric_type,required" choices:"ASGAverageCPUUtilization,ASGAverageNetworkIn,ASGAverageNetworkOut,ALBRequestCountPerTarget" doc:"The metric."`
+	Type types.PredefinedScalingMetricType `arg:"predefined_metric_type,required" choices_from:"predefined_metric_type" doc:"The metric."`
 	labelOption
+}
+
+func (scalingOptions) Choices() map[string][]string {
+	return map[string][]string{
+		"predefined_metric_type": {"ASGAverageCPUUtilization", "ASGAverageNetworkIn", "ASGAverageNetworkOut", "ALBRequestCountPerTarget"},
+	}
 }
 
 // merge returns live, which may be nil, with the options on top.

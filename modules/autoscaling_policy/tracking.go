@@ -19,8 +19,14 @@ type trackingOptions struct {
 }
 
 type predefinedOptions struct {
-	Type  types.MetricType `arg:"predefined_metric_type,required" choices:"ASGAverageCPUUtilization,ASGAverageCPUUtilizationHighResolution,ASGAverageNetworkIn,ASGAverageNetworkOut,ALBRequestCountPerTarget" doc:"The metric."`
+	Type  types.MetricType `arg:"predefined_metric_type,required" choices_from:"predefined_metric_type" doc:"The metric."`
 	Label *string          `arg:"resource_label,omitempty" doc:"For ALBRequestCountPerTarget, the ends of the two ARNs: app/BALANCER/ID/targetgroup/GROUP/ID."`
+}
+
+func (predefinedOptions) Choices() map[string][]string {
+	return map[string][]string{
+		"predefined_metric_type": {"ASGAverageCPUUtilization", "ASGAverageCPUUtilizationHighResolution", "ASGAverageNetworkIn", "ASGAverageNetworkOut", "ALBRequestCountPerTarget"},
+	}
 }
 
 type customizedOptions struct {

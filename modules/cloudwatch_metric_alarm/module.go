@@ -23,7 +23,7 @@ type params struct {
 	Unit              *types.StandardUnit `arg:"unit" doc:"Unit of the metric, such as Percent or Bytes/Second. Empty means any, which is safest: with a wrong one the alarm never gets data."`
 	Metrics           []queryOptions      `arg:"metrics,omitempty" doc:"Metrics and expressions to watch, in place of one metric and its statistic, period and unit."`
 
-	Comparison string   `arg:"comparison,omitempty" choices:"LessThanOrEqualToThreshold,LessThanThreshold,GreaterThanThreshold,GreaterThanOrEqualToThreshold,<=,<,>,>=" doc:"How the metric is compared with the threshold."`
+	Comparison string   `arg:"comparison,omitempty" choices_from:"comparison" doc:"How the metric is compared with the threshold."`
 	Threshold  *float64 `arg:"threshold,omitempty" doc:"Value that the metric is compared with."`
 	Periods    *int32   `arg:"evaluation_periods,omitempty" min:"1" doc:"How many of the latest periods count."`
 	Datapoints *int32   `arg:"datapoints_to_alarm,omitempty" min:"1" doc:"How many of those must pass the threshold. A new alarm needs all of them to."`
@@ -33,6 +33,12 @@ type params struct {
 	AlarmActions  []string `arg:"alarm_actions,omitempty" doc:"ARNs to call when the alarm goes off, such as a scaling policy's. An empty list removes them."`
 	OKActions     []string `arg:"ok_actions,omitempty" doc:"ARNs to call when the alarm clears. An empty list removes them."`
 	NoDataActions []string `arg:"insufficient_data_actions,omitempty" doc:"ARNs to call when the alarm lacks data. An empty list removes them."`
+}
+
+func (params) Choices() map[string][]string {
+	return map[string][]string{
+		"comparison": {"LessThanOrEqualToThreshold", "LessThanThreshold", "GreaterThanThreshold", "GreaterThanOrEqualToThreshold", "<=", "<", ">", ">="},
+	}
 }
 
 var Module = ansiblemod.Module[params, result]{
