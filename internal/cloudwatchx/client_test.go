@@ -18,7 +18,7 @@ import (
 
 // server answers each attempt in memory with its next reply, and repeats the last. A nil reply is lost.
 type server struct {
-	replies  []func() *http.Response
+	replies  []*answer
 	requests []*http.Request
 }
 
@@ -28,25 +28,32 @@ func (s *server) Do(request *http.Request) (*http.Response, error) {
 	if reply == nil {
 		return nil, io.ErrUnexpectedEOF
 	}
-	return reply(), nil
+	body := io.MultiReader(strings.NewReader(reply.body), iotest.ErrReader(reply.ending))
+	return &http.Response{StatusCode: reply.status, Header: reply.header, Body: io.NopCloser(body)}, nil
 }
 
-func connect(endpoint *string, replies ...func() *http.Response) (*cloudwatch.Client, *server) {
+func connect(endpoint *string, replies ...*answer) (*cloudwatch.Client, *server) {
 	s := &server{replies: replies}
 	cfg := aws.Config{Region: "us-east-1", BaseEndpoint: endpoint, HTTPClient: s, Credentials: aws.AnonymousCredentials{}}
 	awsx.ConfigureClients(&cfg, 0, "")
 	return cloudwatchx.New(cfg), s
 }
 
+// answer is a reply whose body ends with the error ending.
+type answer struct {
+	status int
+	header http.Header
+	body   string
+	ending error
+}
+
 // reply takes its headers as names and values in turn.
-func reply(status int, body string, headers ...string) func() *http.Response {
-	return func() *http.Response {
-		header := http.Header{}
-		for i := 0; i < len(headers); i += 2 {
-			header.Set(headers[i], headers[i+1])
-		}
-		return &http.Response{StatusCode: status, Header: header, Body: io.NopCloser(strings.NewReader(body))}
+func reply(status int, body string, headers ...string) *answer {
+	header := http.Header{}
+	for i := 0; i < len(headers); i += 2 {
+		header.Set(headers[i], headers[i+1])
 	}
+	return &answer{status: status, header: header, body: body, ending: io.EOF}
 }
 
 type protocol struct {
@@ -55,7 +62,7 @@ type protocol struct {
 	headers  []string
 	// alarm lists the alarm "busy", none lists no alarm, and deleted answers DeleteAlarms.
 	alarm, none, deleted string
-	refuse               func(status int, code string) func() *http.Response
+	refuse               func(status int, code string) *answer
 }
 
 var protocols = []protocol{{
@@ -63,7 +70,7 @@ var protocols = []protocol{{
 	headers: []string{"Smithy-Protocol", "rpc-v2-cbor"},
 	alarm:   string(cbor.Encode(cbor.Map{"MetricAlarms": cbor.List{cbor.Map{"AlarmName": cbor.String("busy")}}})),
 	none:    "\xbf\x6cMetricAlarms\x9f\xff\xff", // a map and a list of indefinite length
-	refuse: func(status int, code string) func() *http.Response {
+	refuse: func(status int, code string) *answer {
 		body := cbor.Encode(cbor.Map{"__type": cbor.String("com.amazonaws.cloudwatch#" + code + "Exception"), "message": cbor.String("No.")})
 		return reply(status, string(body), "Smithy-Protocol", "rpc-v2-cbor", "X-Amzn-Query-Error", code+";Sender")
 	},
@@ -74,12 +81,12 @@ var protocols = []protocol{{
 		"</DescribeAlarmsResult></DescribeAlarmsResponse>",
 	none:    "<DescribeAlarmsResponse><DescribeAlarmsResult><MetricAlarms/></DescribeAlarmsResult></DescribeAlarmsResponse>",
 	deleted: "<DeleteAlarmsResponse/>",
-	refuse: func(status int, code string) func() *http.Response {
+	refuse: func(status int, code string) *answer {
 		return reply(status, "<ErrorResponse><Error><Code>"+code+"</Code><Message>No.</Message></Error></ErrorResponse>")
 	},
 }}
 
-func (p protocol) ok(body string) func() *http.Response { return reply(200, body, p.headers...) }
+func (p protocol) ok(body string) *answer { return reply(200, body, p.headers...) }
 
 func inEachProtocol(t *testing.T, test func(*testing.T, protocol)) {
 	for _, p := range protocols {
@@ -104,11 +111,8 @@ func TestAReplyCutAnywhereIsRetried(t *testing.T) {
 		for _, whole := range []string{p.alarm, p.none} {
 			for cut := range len(whole) {
 				for _, ending := range []error{io.EOF, io.ErrUnexpectedEOF} { // without and with a promised length
-					cutOff := func() *http.Response {
-						response := p.ok(whole[:cut])()
-						response.Body = io.NopCloser(io.MultiReader(response.Body, iotest.ErrReader(ending)))
-						return response
-					}
+					cutOff := p.ok(whole[:cut])
+					cutOff.ending = ending
 					api, s := connect(p.endpoint, cutOff, p.ok(whole))
 					alarm, err := cloudwatchx.FindAlarm(t.Context(), api, "busy")
 					if err != nil || (alarm != nil) != (whole == p.alarm) || len(s.requests) != 2 {

@@ -1,15 +1,16 @@
 package cloudwatchmetricalarm
 
 import (
+	"reflect"
 	"testing"
 	"testing/synctest"
+
+	"github.com/aws/aws-sdk-go-v2/service/cloudwatch"
+	"github.com/aws/aws-sdk-go-v2/service/cloudwatch/types"
 
 	"github.com/ansiblego/ansible-go-aws/internal/awstest"
 	"github.com/ansiblego/ansible-go-aws/internal/awstest/cloudwatchfake"
 	modtest "github.com/ansiblego/ansible-go-aws/pkg/ansiblemod/ansiblemodtest"
-	"github.com/aws/aws-sdk-go-v2/service/cloudwatch"
-	"github.com/aws/aws-sdk-go-v2/service/cloudwatch/types"
-	"reflect"
 )
 
 type (
