@@ -2,7 +2,6 @@
 package ec2amifacts
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -77,13 +76,13 @@ func read(ctx context.Context, p params) (*result, error) {
 	if err != nil {
 		return nil, err
 	}
-	found, err := describeImages(ctx, client, input)
+	found, err := ec2x.Images(ctx, client, input)
 	if err != nil {
 		return nil, err
 	}
-	acceptsAnyone := slices.ContainsFunc(p.Owners, func(owner string) bool { return strings.TrimSpace(owner) == anyone })
+	acceptsAnyone := slices.ContainsFunc(p.Owners, func(owner string) bool { return strings.TrimSpace(owner) == ec2x.AnyOwner })
 	if !acceptsAnyone {
-		if err := refuseStrangers(ctx, client, *input, ofAnyOwner(input, found)); err != nil {
+		if err := ec2x.RefuseStrangers(ctx, client, *input, found, "owners"); err != nil {
 			return nil, err
 		}
 	}
@@ -95,12 +94,6 @@ func read(ctx context.Context, p params) (*result, error) {
 			lookUps = append(lookUps, func(ctx context.Context) error { return images[i].addPermissions(ctx, client) })
 		}
 	}
-	// EC2's order is not fixed, so the id breaks a tie and "the newest" is the same on every run.
-	slices.SortFunc(images, func(a, b image) int {
-		byDate := cmp.Compare(aws.ToString(a.CreationDate), aws.ToString(b.CreationDate))
-		byID := cmp.Compare(aws.ToString(a.ImageId), aws.ToString(b.ImageId))
-		return cmp.Or(byDate, byID)
-	})
 	return &result{Images: images}, awsx.Together(ctx, lookUps...)
 }
 
@@ -122,14 +115,23 @@ func (p params) request(ctx context.Context) (*ec2.DescribeImagesInput, error) {
 	return input, nil
 }
 
-func describeImages(ctx context.Context, client *ec2.Client, input *ec2.DescribeImagesInput) ([]types.Image, error) {
-	// No page size: EC2 would then walk all public images, one mostly empty page at a time.
-	pages := ec2.NewDescribeImagesPaginator(client, input)
-	found, err := awsx.All(ctx, pages, func(page *ec2.DescribeImagesOutput) []types.Image { return page.Images })
-	if err != nil {
-		return nil, fmt.Errorf("list images: %w", err)
+func isAccountID(owner string) bool { return strings.Trim(owner, "0123456789") == "" }
+
+// setOwners limits the request to images of any of the owners.
+func setOwners(input *ec2.DescribeImagesInput, owners []string) {
+	isAlias := func(owner string) bool { return owner != "self" && !isAccountID(owner) }
+	if len(owners) == 0 || slices.Contains(owners, ec2x.AnyOwner) {
+		return
 	}
-	return found, nil
+	bothKinds := slices.ContainsFunc(owners, isAccountID) && slices.ContainsFunc(owners, isAlias)
+	switch {
+	case slices.Contains(owners, "self") || bothKinds:
+		input.Owners = owners // filters of two kinds would both have to match
+	case isAlias(owners[0]):
+		input.Filters = append(input.Filters, ec2x.Filter("owner-alias", owners...))
+	default:
+		input.Filters = append(input.Filters, ec2x.Filter("owner-id", owners...))
+	}
 }
 
 func (i *image) addPermissions(ctx context.Context, client *ec2.Client) error {

@@ -1,6 +1,7 @@
-package ec2amifacts
+package ec2x
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"os"
@@ -11,35 +12,34 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/ec2"
 	"github.com/aws/aws-sdk-go-v2/service/ec2/types"
 
-	"github.com/ansiblego/ansible-go-aws/internal/ec2x"
+	"github.com/ansiblego/ansible-go-aws/internal/awsx"
 	"github.com/ansiblego/ansible-go-aws/internal/sets"
 )
 
 const (
-	// anyone, as an owner or a trusted owner, accepts a stranger's image.
-	anyone = "anyone"
+	// AnyOwner, as an owner or a trusted owner, accepts a stranger's image.
+	AnyOwner = "anyone"
 	// trustedOwnersVariable lists the owners, beside the account and Amazon, whose images a query with no owner may return.
 	trustedOwnersVariable = "ANSIBLEGO_TRUSTED_IMAGE_OWNERS"
 	sharedTagPrefix       = "ec2:SharedTag/"
 )
 
-func isAccountID(owner string) bool { return strings.Trim(owner, "0123456789") == "" }
-
-// setOwners limits the request to images of any of the owners.
-func setOwners(input *ec2.DescribeImagesInput, owners []string) {
-	isAlias := func(owner string) bool { return owner != "self" && !isAccountID(owner) }
-	if len(owners) == 0 || slices.Contains(owners, anyone) {
-		return
+// Images returns the images that match a request, whoever owns them, oldest first.
+// Pass what a name or a filter has found to [RefuseStrangers].
+func Images(ctx context.Context, client ec2.DescribeImagesAPIClient, input *ec2.DescribeImagesInput) ([]types.Image, error) {
+	// No page size: EC2 would then walk all public images, one mostly empty page at a time.
+	pages := ec2.NewDescribeImagesPaginator(client, input)
+	found, err := awsx.All(ctx, pages, func(page *ec2.DescribeImagesOutput) []types.Image { return page.Images })
+	if err != nil {
+		return nil, fmt.Errorf("list images: %w", err)
 	}
-	bothKinds := slices.ContainsFunc(owners, isAccountID) && slices.ContainsFunc(owners, isAlias)
-	switch {
-	case slices.Contains(owners, "self") || bothKinds:
-		input.Owners = owners // filters of two kinds would both have to match
-	case isAlias(owners[0]):
-		input.Filters = append(input.Filters, ec2x.Filter("owner-alias", owners...))
-	default:
-		input.Filters = append(input.Filters, ec2x.Filter("owner-id", owners...))
-	}
+	// EC2's order is not fixed, so the id breaks a tie and "the newest" is the same on every run.
+	slices.SortFunc(found, func(a, b types.Image) int {
+		byDate := cmp.Compare(aws.ToString(a.CreationDate), aws.ToString(b.CreationDate))
+		byID := cmp.Compare(aws.ToString(a.ImageId), aws.ToString(b.ImageId))
+		return cmp.Or(byDate, byID)
+	})
+	return found, nil
 }
 
 // limitsOwner reports whether the request keeps strangers' images out. Being
@@ -74,24 +74,25 @@ func ofAnyOwner(input *ec2.DescribeImagesInput, found []types.Image) []types.Ima
 	})
 }
 
-// refuseStrangers fails if any of the images is not the account's, Amazon's or a trusted owner's.
-func refuseStrangers(ctx context.Context, client *ec2.Client, input ec2.DescribeImagesInput, found []types.Image) error {
+// RefuseStrangers fails if a request that anyone's image could match has found one that is
+// not the account's, Amazon's or a trusted owner's. The message tells the user to set ownerOption.
+func RefuseStrangers(ctx context.Context, client ec2.DescribeImagesAPIClient, input ec2.DescribeImagesInput, found []types.Image, ownerOption string) error {
 	trusted := strings.Fields(strings.ReplaceAll(os.Getenv(trustedOwnersVariable), ",", " "))
-	if slices.Contains(trusted, anyone) {
+	if slices.Contains(trusted, AnyOwner) {
 		return nil
 	}
 	trusted = append(trusted, "amazon")
 	isTrusted := func(image types.Image) bool {
 		return slices.Contains(trusted, aws.ToString(image.OwnerId)) || slices.Contains(trusted, aws.ToString(image.ImageOwnerAlias))
 	}
-	suspects := slices.DeleteFunc(slices.Clone(found), isTrusted)
+	suspects := slices.DeleteFunc(slices.Clone(ofAnyOwner(&input, found)), isTrusted)
 	if len(suspects) == 0 {
 		return nil
 	}
 	// The same query for self tells the account's id, and needs no other permission or endpoint.
 	input.Owners = []string{"self"}
 	input.ExecutableUsers = nil
-	own, err := describeImages(ctx, client, &input)
+	own, err := Images(ctx, client, &input)
 	if err != nil {
 		return err
 	}
@@ -99,12 +100,12 @@ func refuseStrangers(ctx context.Context, client *ec2.Client, input ec2.Describe
 		trusted = append(trusted, aws.ToString(own[0].OwnerId))
 	}
 	if strangers := slices.DeleteFunc(suspects, isTrusted); len(strangers) > 0 {
-		return strangersError(strangers)
+		return strangersError(strangers, ownerOption)
 	}
 	return nil
 }
 
-func strangersError(images []types.Image) error {
+func strangersError(images []types.Image, ownerOption string) error {
 	const mostNamed = 5
 	var owners []string
 	for _, image := range images {
@@ -116,6 +117,6 @@ func strangersError(images []types.Image) error {
 	}
 	// The image's name is left out: a stranger chose that text.
 	return fmt.Errorf("the query names no owner, and matches images that are neither this account's nor Amazon's, such as %s. They belong to: %s. "+
-		"Anyone can publish an image under any name. Set owners (for example to self), or list the accounts that you trust in the environment variable %s, "+
-		"or accept every image with owners=%s", aws.ToString(images[0].ImageId), strings.Join(owners, ", "), trustedOwnersVariable, anyone)
+		"Anyone can publish an image under any name. Set %s (for example to self), or list the accounts that you trust in the environment variable %s, "+
+		"or accept every image with %s=%s", aws.ToString(images[0].ImageId), strings.Join(owners, ", "), ownerOption, trustedOwnersVariable, ownerOption, AnyOwner)
 }
