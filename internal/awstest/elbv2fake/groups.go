@@ -182,3 +182,12 @@ func (s *Service) ModifyTargetGroupAttributes(in *elbv2.ModifyTargetGroupAttribu
 		return setAttributes(g.Attributes, in.Attributes)
 	})
 }
+
+// Use puts the group behind a listener, so that its targets are checked.
+func (s *Service) Use(g *Group) {
+	forward := &types.ForwardActionConfig{TargetGroups: []types.TargetGroupTuple{{TargetGroupArn: g.TargetGroupArn}}}
+	s.Listeners = append(s.Listeners, &Listener{Listener: types.Listener{
+		ListenerArn: s.newARN("listener/app/other"), LoadBalancerArn: s.newARN("loadbalancer/app/other"),
+		DefaultActions: []types.Action{{Type: "forward", ForwardConfig: forward}},
+	}})
+}

@@ -1,0 +1,97 @@
+package elbtargetgroup
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"github.com/ansiblego/ansible-go-aws/internal/awstest"
+	"github.com/ansiblego/ansible-go-aws/internal/awstest/elbv2fake"
+	"github.com/ansiblego/ansible-go-aws/pkg/ansiblemod/ansiblemodtest"
+)
+
+type args = ansiblemodtest.Args
+
+var web = args{"name": "web", "state": "present", "protocol": "http", "port": "80", "vpc_id": "vpc-1", "target_type": "ip"}
+
+func addresses(from, count int) args {
+	var targets []args
+	for i := from; i < from+count; i++ {
+		targets = append(targets, args{"Id": fmt.Sprintf("10.0.%d.%d", i/250, i%250+1)})
+	}
+	return args{"targets": targets}
+}
+
+func TestAnEditWritesOnlyWhatDiffers(t *testing.T) {
+	for name, c := range map[string]struct {
+		change        args
+		writes, fails string
+	}{
+		"targets omitted":    {},
+		"empty tags":         {change: args{"tags": args{}}},
+		"codes reordered":    {change: args{"successful_response_codes": "302, 200"}},
+		"not for HTTP":       {change: args{"deregistration_connection_termination": false}},
+		"targets kept":       {change: addresses(5, 1).With(args{"modify_targets": false})},
+		"purged tags":        {change: args{"tags": args{}, "purge_tags": true}, writes: "RemoveTags"},
+		"no targets":         {change: args{"targets": []args{}}, writes: "DeregisterTargets"},
+		"a target's port":    {change: args{"targets": []args{{"Id": "10.0.0.1", "Port": "81"}}}, writes: "RegisterTargets DeregisterTargets"},
+		"many targets":       {change: addresses(0, 1000), writes: strings.TrimSpace(strings.Repeat("RegisterTargets ", 5))},
+		"the check's port":   {change: args{"health_check_port": 81}, writes: "ModifyTargetGroup"},
+		"stickiness off":     {change: args{"stickiness_enabled": false}, writes: "ModifyTargetGroupAttributes"},
+		"deleted by name":    {change: args{"state": "absent"}, writes: "DeleteTargetGroup"},
+		"UDP":                {change: web.With(args{"name": "dns", "protocol": "udp"}), writes: "CreateTargetGroup"},
+		"another kind":       {change: args{"target_type": "instance", "tags": args{"b": 1}}, fails: "cannot change"},
+		"an empty target id": {change: args{"targets": []args{{"Id": " "}}}, fails: "Id is empty"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			synctest.Test(t, func(t *testing.T) {
+				a := awstest.New()
+				elbv2fake.Of(a).Lag = 3 * time.Second
+				m := a.Bind(Module)
+				first := args{"tags": args{"a": 1}, "stickiness_enabled": true, "successful_response_codes": "200,302"}
+				ansiblemodtest.Converges(t, m, web.With(addresses(0, 1)).With(first), a.Writes)
+				from := len(a.Calls)
+				task := args{"name": "web", "state": "present"}.With(c.change)
+				switch {
+				case c.fails != "":
+					ansiblemodtest.Fails(t, m, task, c.fails)
+				case c.writes != "":
+					ansiblemodtest.Converges(t, m, task, a.Writes)
+				default:
+					ansiblemodtest.OK(t, m, task)
+				}
+				var writes []string
+				for _, call := range a.Calls[from:] {
+					if call.Writes() {
+						writes = append(writes, call.Operation)
+					}
+				}
+				if got := strings.Join(writes, " "); got != c.writes {
+					t.Errorf("wrote %q, want %q", got, c.writes)
+				}
+			})
+		})
+	}
+}
+
+func TestOldTargetsStayUntilTheNewOnesAreHealthy(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		a := awstest.New()
+		fake, m := elbv2fake.Of(a), a.Bind(Module)
+		ansiblemodtest.OK(t, m, web.With(addresses(0, 2)))
+		fake.Use(fake.Groups[0])
+		fake.Checking = 10 * time.Minute
+		task := web.With(addresses(2, 2)).With(args{"wait": true})
+		ansiblemodtest.Fails(t, m, task, "timed out")
+		ansiblemodtest.Fails(t, m, task, "timed out")
+		if a.Count("DeregisterTargets") > 0 {
+			t.Error("the old targets were deregistered")
+		}
+		ansiblemodtest.OK(t, m, task.With(args{"wait_timeout": 600}))
+		if left := len(fake.Groups[0].Targets); left != 2 {
+			t.Errorf("%d targets are left", left)
+		}
+	})
+}
