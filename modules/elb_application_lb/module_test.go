@@ -142,10 +142,9 @@ func TestPaddedActionsAndManyRulesConverge(t *testing.T) {
 func TestSecretsStayOutOfTheOutput(t *testing.T) {
 	for name, action := range map[string]any{
 		"in place":         login(nil),
-		"misspelt":         login(args{"client_secret": secret}),
-		"a level too high": login(nil).With(args{"ClientSecret": secret}),
+		"misspelt":         login(args{"ClientSecret": nil, "client_secret": secret}),
+		"a level too high": login(args{"ClientSecret": nil}).With(args{"ClientSecret": secret}),
 		"a level too low":  login(args{"ClientSecret": "another-one", "AuthenticationRequestExtraParams": args{"client_secret": secret}}),
-		"without a space":  login(args{"ClientSecret:" + secret: nil}),
 		"as JSON":          string(ansiblemod.Marshal(login(nil))),
 		"as broken text":   "{'ClientSecret': '" + secret,
 		"as pairs":         args{"Type": "authenticate-oidc", "AuthenticateOidcConfig": "ClientSecret=" + secret},

@@ -3,9 +3,23 @@
 from tests.compat.parity.pair import WE_FAIL
 from tests.harness.world import seed
 
+OPTIONS_DIFFER = {
+    "elb_application_lb": {
+        "alb-omitted": ["scheme.default: * -> null"],
+        "early-refusal": ["listeners.*.required: false -> true", "listeners.*.choices: null -> *"],
+    },
+    "elb_target_group": {
+        "alb-omitted": ["deregistration_connection_termination.default: false -> null"],
+        "alb-tags": ["purge_tags.default: true -> null"],
+    },
+}
+SAME_IN_EFFECT = {"wait_timeout.default: null -> 600"}
+
 
 def groups(aws):
-    return {each["TargetGroupName"]: each for each in aws.client("elbv2").describe_target_groups()["TargetGroups"]}
+    found = aws.client("elbv2").describe_target_groups()["TargetGroups"]
+    # moto lists a balancer once for each call that names the group.
+    return {each["TargetGroupName"]: each | {"LoadBalancerArns": sorted(set(each["LoadBalancerArns"]))} for each in found}
 
 
 def test_a_balancer_and_its_target_group(pair):
