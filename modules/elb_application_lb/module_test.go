@@ -166,3 +166,16 @@ func TestSecretsStayOutOfTheOutput(t *testing.T) {
 		}
 	})
 }
+
+func TestOneCertificateNeedsNoListOfThem(t *testing.T) {
+	inWorld(t, func(w *world) {
+		w.Before = func(call awstest.Call) error {
+			if call.Operation == "DescribeListenerCertificates" {
+				return awstest.Refusal("AccessDenied", "denied")
+			}
+			return nil
+		}
+		w.converges(w.shop(https()))
+		ansiblemodtest.Fails(w.t, w.module, w.shop(https().With(certificates("one", "two"))), "denied")
+	})
+}

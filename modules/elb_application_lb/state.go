@@ -139,11 +139,15 @@ func (b *balancer) readRules(ctx context.Context, l *listener) error {
 }
 
 func (b *balancer) readCertificates(ctx context.Context, l *listener) error {
-	if l.Protocol != types.ProtocolEnumHttps || !b.givesCertificates(l) {
+	given := b.countCertificates(l)
+	if l.Protocol != types.ProtocolEnumHttps || given == 0 {
 		return nil
 	}
 	pages := elbv2.NewDescribeListenerCertificatesPaginator(b.client, &elbv2.DescribeListenerCertificatesInput{ListenerArn: l.ListenerArn})
 	all, err := awsx.All(ctx, pages, func(page *elbv2.DescribeListenerCertificatesOutput) []types.Certificate { return page.Certificates })
+	if given == 1 && awsx.IsDenied(err) {
+		return nil // the additional ones stay, so they were wanted only for a warning
+	}
 	if err != nil {
 		return fmt.Errorf("list the certificates of listener %d: %w", *l.Port, err)
 	}
@@ -155,6 +159,12 @@ func (b *balancer) readCertificates(ctx context.Context, l *listener) error {
 	return nil
 }
 
-func (b *balancer) givesCertificates(l *listener) bool {
-	return slices.ContainsFunc(b.params.Listeners, func(o listenerOption) bool { return o.Port == *l.Port && len(o.Certificates) > 0 })
+// countCertificates says how many certificates the task lists for the listener.
+func (b *balancer) countCertificates(l *listener) int {
+	for _, option := range b.params.Listeners {
+		if option.Port == *l.Port {
+			return len(option.Certificates)
+		}
+	}
+	return 0
 }

@@ -5,7 +5,7 @@ from typing import Any
 from moto.elbv2.models import FakeRule
 
 
-def install() -> None:
+def fill() -> None:
     create = FakeRule.__init__
 
     def create_with_arn(rule: FakeRule, *args: Any, **options: Any) -> None:

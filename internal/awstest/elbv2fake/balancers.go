@@ -135,6 +135,7 @@ func (s *Service) SetSecurityGroups(in *elbv2.SetSecurityGroupsInput) (*elbv2.Se
 	})
 }
 
+//nolint:revive // the name is that of the operation
 func (s *Service) SetIpAddressType(in *elbv2.SetIpAddressTypeInput) (*elbv2.SetIpAddressTypeOutput, error) {
 	return withBalancer(s, in.LoadBalancerArn, func(b *Balancer, _ *elbv2.SetIpAddressTypeOutput) error {
 		b.IpAddressType = in.IpAddressType

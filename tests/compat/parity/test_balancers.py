@@ -13,13 +13,15 @@ OPTIONS_DIFFER = {
         "alb-tags": ["purge_tags.default: true -> null"],
     },
 }
-SAME_IN_EFFECT = {"wait_timeout.default: null -> 600"}
+SAME_IN_EFFECT = {"listeners.DefaultActions.TargetGroupName.type: null -> 'str'", "wait_timeout.default: null -> 600"}
 
 
 def groups(aws):
     found = aws.client("elbv2").describe_target_groups()["TargetGroups"]
     # moto lists a balancer once for each call that names the group.
-    return {each["TargetGroupName"]: each | {"LoadBalancerArns": sorted(set(each["LoadBalancerArns"]))} for each in found}
+    return {
+        each["TargetGroupName"]: each | {"LoadBalancerArns": sorted(set(each["LoadBalancerArns"]))} for each in found
+    }
 
 
 def test_a_balancer_and_its_target_group(pair):
