@@ -55,9 +55,9 @@ def many(size: int) -> Scenario:
         web, shop = group(world, 10 * size) | {"name": "web"}, balancer(world, size) | {"name": "shop"}
         listed = ("load_balancers", 2 * size)
         return [
-            Case("elb_application_lb_info", f"{2 * size} balancers", {}, lists=listed, rounds=1, delays=[0]),
-            Case("elb_target_group", f"create with {10 * size} targets", web, True, rounds=1, delays=[0]),
-            Case("elb_application_lb", f"create with {size} rules", shop, True, rounds=1, delays=[0]),
+            Case("elb_application_lb_info", f"{2 * size} balancers", {}, lists=listed, rounds=2, delays=[0]),
+            Case("elb_target_group", f"create with {10 * size} targets", web, True, rounds=2, delays=[0]),
+            Case("elb_application_lb", f"create with {size} rules", shop, True, rounds=2, delays=[0]),
         ]
 
     return scenario
