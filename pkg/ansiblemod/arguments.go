@@ -49,6 +49,7 @@ func (t *task) validate(spec *argspec.Spec, text string, v argspec.Validation) (
 		return nil, err
 	}
 	v.Module = t.name
+	t.empty = emptyOptions(spec, args)
 	values, err := v.Run(spec, args)
 	shown := hide(spec, values)
 	t.warnings = v.Warnings
@@ -61,6 +62,27 @@ func (t *task) validate(spec *argspec.Spec, text string, v argspec.Validation) (
 	}
 	t.attached["invocation"] = map[string]any{"module_args": shown}
 	return values, err
+}
+
+func emptyOptions(spec *argspec.Spec, args *pyval.Dict) (names []string) {
+	for key, value := range args.All() {
+		if option := spec.Find(key); option != nil && isEmpty(value) {
+			names = append(names, option.Name)
+		}
+	}
+	return names
+}
+
+func isEmpty(value any) bool {
+	switch value := value.(type) {
+	case string:
+		return strings.TrimSpace(value) == ""
+	case []any:
+		return len(value) == 0
+	case *pyval.Dict:
+		return pyval.Equal(value, pyval.NewDict())
+	}
+	return value == nil
 }
 
 var knownSettings = []string{

@@ -42,3 +42,10 @@ func Bool(v any) (bool, error) {
 	}
 	return b, nil
 }
+
+// Literal reads text as a Python literal, which is what a template may make of a
+// list or a dictionary in a free-form option.
+func Literal(text string) (any, error) {
+	value, err := pyval.ParseLiteral(text)
+	return pyval.ToGo(value), err
+}

@@ -21,6 +21,7 @@ type task struct {
 	deprecations []Deprecation
 	secrets      secrets
 	done         []string
+	empty        []string // the options that were written with no value
 	attached     map[string]any
 }
 
@@ -49,6 +50,14 @@ func CalledAs(ctx context.Context) (name string) {
 func Qualified(ctx context.Context) (qualified bool) {
 	update(ctx, func(t *task) { qualified = strings.Contains(t.name, ".") })
 	return qualified
+}
+
+// WrittenEmpty reports whether the task wrote a top-level option, under any of its names, as null,
+// blank text, or an empty list or dictionary. A template gives those for a variable that holds
+// nothing, so an option that narrows what a task deletes should not then count as left out.
+func WrittenEmpty(ctx context.Context, option string) (empty bool) {
+	update(ctx, func(t *task) { empty = slices.Contains(t.empty, option) })
+	return empty
 }
 
 // Warnf adds a warning to the result, once.
