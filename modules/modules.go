@@ -11,6 +11,7 @@ import (
 	autoscalingpolicy "github.com/ansiblego/ansible-go-aws/modules/autoscaling_policy"
 	autoscalingscheduledaction "github.com/ansiblego/ansible-go-aws/modules/autoscaling_scheduled_action"
 	cloudwatchmetricalarm "github.com/ansiblego/ansible-go-aws/modules/cloudwatch_metric_alarm"
+	ec2 "github.com/ansiblego/ansible-go-aws/modules/ec2"
 	ec2amifacts "github.com/ansiblego/ansible-go-aws/modules/ec2_ami_facts"
 	ec2asg "github.com/ansiblego/ansible-go-aws/modules/ec2_asg"
 	ec2asgfacts "github.com/ansiblego/ansible-go-aws/modules/ec2_asg_facts"
@@ -24,6 +25,7 @@ import (
 	ec2lc "github.com/ansiblego/ansible-go-aws/modules/ec2_lc"
 	ec2lcfacts "github.com/ansiblego/ansible-go-aws/modules/ec2_lc_facts"
 	ec2remotefacts "github.com/ansiblego/ansible-go-aws/modules/ec2_remote_facts"
+	ec2tag "github.com/ansiblego/ansible-go-aws/modules/ec2_tag"
 	ec2vpcnetfacts "github.com/ansiblego/ansible-go-aws/modules/ec2_vpc_net_facts"
 	ec2vpcsubnetfacts "github.com/ansiblego/ansible-go-aws/modules/ec2_vpc_subnet_facts"
 	elbapplicationlb "github.com/ansiblego/ansible-go-aws/modules/elb_application_lb"
@@ -51,6 +53,7 @@ var All = []ansiblemod.Program{
 	autoscalingpolicy.Module,
 	autoscalingscheduledaction.Module,
 	cloudwatchmetricalarm.Module,
+	ec2.Module,
 	ec2amifacts.Module,
 	ec2asg.Module,
 	ec2asgfacts.Module,
@@ -64,6 +67,7 @@ var All = []ansiblemod.Program{
 	ec2lc.Module,
 	ec2lcfacts.Module,
 	ec2remotefacts.Module,
+	ec2tag.Module,
 	ec2vpcnetfacts.Module,
 	ec2vpcsubnetfacts.Module,
 	elbapplicationlb.Module,

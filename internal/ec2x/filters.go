@@ -49,8 +49,8 @@ func (f Filters) List() ([]types.Filter, error) {
 	return list, nil
 }
 
-// dashed lets _ stand for - in names. A tag's name stays as it is.
-func (f Filters) dashed() (Filters, error) {
+// Dashed lets _ stand for - in names. A tag's name stays as it is.
+func (f Filters) Dashed() (Filters, error) {
 	dashed := Filters{}
 	for name, value := range f {
 		if !strings.HasPrefix(name, "tag:") {

@@ -41,7 +41,7 @@ func NewSearch(ctx context.Context, filters Filters, idOption string, ids []stri
 
 // NewDashedSearch is NewSearch for filters alone, in whose names _ may stand for -.
 func NewDashedSearch(ctx context.Context, filters Filters) (Search, error) {
-	filters, err := filters.dashed()
+	filters, err := filters.Dashed()
 	if err != nil {
 		return Search{}, err
 	}

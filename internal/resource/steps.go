@@ -61,6 +61,9 @@ func (s *Steps) Append(steps ...ansiblemod.Step) {
 	s.list = append(s.list, steps...)
 }
 
+// List returns the steps so far, for a module that makes its own plan.
+func (s *Steps) List() []ansiblemod.Step { return s.list }
+
 // Writes reports whether any step so far writes.
 func (s *Steps) Writes() bool {
 	return slices.ContainsFunc(s.list, func(step ansiblemod.Step) bool { return !step.ReadOnly })

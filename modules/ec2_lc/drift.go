@@ -9,6 +9,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/aws"
 	astypes "github.com/aws/aws-sdk-go-v2/service/autoscaling/types"
 
+	"github.com/ansiblego/ansible-go-aws/internal/launchconfig"
 	"github.com/ansiblego/ansible-go-aws/internal/sets"
 )
 
@@ -97,7 +98,7 @@ func sameVolumes(have, want []astypes.BlockDeviceMapping) bool {
 		return false
 	}
 	for _, wanted := range want {
-		i := slices.IndexFunc(have, sameDevice(wanted))
+		i := slices.IndexFunc(have, launchconfig.SameDevice(wanted))
 		if i < 0 {
 			return false
 		}

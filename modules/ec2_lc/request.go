@@ -19,7 +19,7 @@ import (
 // request returns what the options describe, short of the security groups, whose names need a look-up.
 func (p params) request(ctx context.Context) (astypes.LaunchConfiguration, error) {
 	userData, badUserData := p.userData(ctx)
-	devices, badVolumes := parseVolumes(ctx, p.Volumes)
+	devices, badVolumes := launchconfig.ParseVolumes(ctx, p.Volumes)
 	want := astypes.LaunchConfiguration{
 		LaunchConfigurationName:  &p.Name,
 		ImageId:                  given(p.ImageID),

@@ -34,7 +34,7 @@ func (k keeper) Want(ctx context.Context, have *state) (*state, error) {
 		return p.keepExisting(ctx, have, request), nil
 	}
 	// These stop only a creation. What exists may date from before they arose.
-	if err := errors.Join(groups.unusable, checkIgnoredKeys(p.Volumes)); err != nil {
+	if err := errors.Join(groups.unusable, launchconfig.CheckVolumeKeys(p.Volumes)); err != nil {
 		return nil, err
 	}
 	if !p.complete() && given(p.InstanceID) == nil {

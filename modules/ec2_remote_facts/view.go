@@ -1,9 +1,6 @@
 package ec2remotefacts
 
 import (
-	"fmt"
-	"time"
-
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/ec2/types"
 
@@ -75,35 +72,35 @@ type placement struct {
 func view(i *types.Instance, region string) instance {
 	v := instance{
 		ID:               i.InstanceId,
-		LaunchIndex:      text(i.AmiLaunchIndex),
-		Architecture:     enum(i.Architecture),
+		LaunchIndex:      ec2x.Text(i.AmiLaunchIndex),
+		Architecture:     ec2x.EnumText(i.Architecture),
 		ClientToken:      i.ClientToken,
 		EBSOptimized:     aws.ToBool(i.EbsOptimized),
-		Hypervisor:       enum(i.Hypervisor),
+		Hypervisor:       ec2x.EnumText(i.Hypervisor),
 		ImageID:          i.ImageId,
 		Kernel:           i.KernelId,
 		KeyName:          i.KeyName,
-		LaunchTime:       wireTime(i.LaunchTime),
+		LaunchTime:       ec2x.WireTime(i.LaunchTime),
 		PrivateDNSName:   i.PrivateDnsName,
 		PrivateIPAddress: i.PrivateIpAddress,
 		PublicDNSName:    i.PublicDnsName,
 		PublicIPAddress:  i.PublicIpAddress,
 		Ramdisk:          i.RamdiskId,
 		Region:           region,
-		RootDeviceType:   enum(i.RootDeviceType),
-		SourceDestCheck:  text(i.SourceDestCheck),
+		RootDeviceType:   ec2x.EnumText(i.RootDeviceType),
+		SourceDestCheck:  ec2x.Text(i.SourceDestCheck),
 		SpotRequestID:    i.SpotInstanceRequestId,
 		Tags:             ec2x.Tags(i.Tags),
-		Virtualization:   enum(i.VirtualizationType),
+		Virtualization:   ec2x.EnumText(i.VirtualizationType),
 		VPCID:            i.VpcId,
 	}
 	for _, mapping := range i.BlockDeviceMappings {
 		d := device{Name: mapping.DeviceName}
 		if ebs := mapping.Ebs; ebs != nil {
-			d.Status = enum(ebs.Status)
+			d.Status = ec2x.EnumText(ebs.Status)
 			d.VolumeID = ebs.VolumeId
 			d.DeleteOnTermination = aws.ToBool(ebs.DeleteOnTermination)
-			d.AttachTime = wireTime(ebs.AttachTime)
+			d.AttachTime = ec2x.WireTime(ebs.AttachTime)
 		}
 		v.Devices = append(v.Devices, d)
 	}
@@ -117,34 +114,13 @@ func view(i *types.Instance, region string) instance {
 		v.Profile = &profile{ARN: i.IamInstanceProfile.Arn, ID: i.IamInstanceProfile.Id}
 	}
 	if i.Monitoring != nil {
-		v.Monitoring = enum(i.Monitoring.State)
+		v.Monitoring = ec2x.EnumText(i.Monitoring.State)
 	}
 	if i.Placement != nil {
-		v.Placement = placement{Tenancy: enum(i.Placement.Tenancy), Zone: i.Placement.AvailabilityZone}
+		v.Placement = placement{Tenancy: ec2x.EnumText(i.Placement.Tenancy), Zone: i.Placement.AvailabilityZone}
 	}
 	if i.State != nil {
-		v.State = enum(i.State.Name)
+		v.State = ec2x.EnumText(i.State.Name)
 	}
 	return v
-}
-
-func enum[T ~string](value T) *string {
-	if value == "" {
-		return nil
-	}
-	return new(string(value))
-}
-
-func text[T int32 | bool](value *T) *string {
-	if value == nil {
-		return nil
-	}
-	return new(fmt.Sprint(*value))
-}
-
-func wireTime(t *time.Time) *string {
-	if t == nil {
-		return nil
-	}
-	return new(t.UTC().Format("2006-01-02T15:04:05.000Z"))
 }

@@ -108,7 +108,15 @@ func (s *Service) Instance(id string) *types.Instance {
 
 // DescribeInstances gives each instance a reservation of its own.
 func (s *Service) DescribeInstances(in *ec2.DescribeInstancesInput) (*ec2.DescribeInstancesOutput, error) {
-	found, next, err := instanceKind.page(s.allInstances(), in.InstanceIds, in.Filters, in.NextToken, in.MaxResults)
+	return describeInstances(s.allInstances(), in)
+}
+
+func describeInstances(all []types.Instance, in *ec2.DescribeInstancesInput) (*ec2.DescribeInstancesOutput, error) {
+	// The search is slow, so the ids in a filter narrow it first.
+	if len(in.Filters) > 0 && *in.Filters[0].Name == "instance-id" && !hasWildcard(strings.Join(in.Filters[0].Values, "")) {
+		all = slices.DeleteFunc(all, func(i types.Instance) bool { return !slices.Contains(in.Filters[0].Values, *i.InstanceId) })
+	}
+	found, next, err := instanceKind.page(all, in.InstanceIds, in.Filters, in.NextToken, in.MaxResults)
 	out := &ec2.DescribeInstancesOutput{NextToken: next}
 	for _, instance := range found {
 		out.Reservations = append(out.Reservations, types.Reservation{

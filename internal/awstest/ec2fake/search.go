@@ -54,17 +54,19 @@ var (
 		"virtualization-type": "VirtualizationType",
 	}}
 	instanceKind = kind[types.Instance]{"InstanceId", "InvalidInstanceID.NotFound", map[string]string{
-		"availability-zone":   "Placement.AvailabilityZone",
-		"image-id":            "ImageId",
-		"instance-id":         "InstanceId",
-		"instance-state-name": "State.Name",
-		"instance-type":       "InstanceType",
-		"instance.group-id":   "SecurityGroups.#.GroupId",
-		"instance.group-name": "SecurityGroups.#.GroupName",
-		"key-name":            "KeyName",
-		"private-ip-address":  "PrivateIpAddress",
-		"subnet-id":           "SubnetId",
-		"vpc-id":              "VpcId",
+		"availability-zone":                      "Placement.AvailabilityZone",
+		"client-token":                           "ClientToken",
+		"network-interface.network-interface-id": "NetworkInterfaces.#.NetworkInterfaceId",
+		"image-id":                               "ImageId",
+		"instance-id":                            "InstanceId",
+		"instance-state-name":                    "State.Name",
+		"instance-type":                          "InstanceType",
+		"instance.group-id":                      "SecurityGroups.#.GroupId",
+		"instance.group-name":                    "SecurityGroups.#.GroupName",
+		"key-name":                               "KeyName",
+		"private-ip-address":                     "PrivateIpAddress",
+		"subnet-id":                              "SubnetId",
+		"vpc-id":                                 "VpcId",
 	}}
 	templateKind = kind[types.LaunchTemplate]{"LaunchTemplateId", "InvalidLaunchTemplateId.NotFound", map[string]string{
 		"launch-template-name": "LaunchTemplateName",
@@ -156,11 +158,16 @@ func (k kind[T]) values(item gjson.Result, filter string) []gjson.Result {
 // wildcards turns a quoted filter value into a regular expression. A backslash makes *, ? or itself literal.
 var wildcards = strings.NewReplacer(`\\\\`, `\\`, `\\\*`, `\*`, `\\\?`, `\?`, `\*`, `.*`, `\?`, `.?`)
 
+func hasWildcard(pattern string) bool { return strings.ContainsAny(pattern, `*?\`) }
+
 func anyMatches(patterns []string, values []gjson.Result) bool {
 	for _, pattern := range patterns {
-		expression := regexp.MustCompile("^" + wildcards.Replace(regexp.QuoteMeta(pattern)) + "$")
+		matches := func(value string) bool { return value == pattern }
+		if hasWildcard(pattern) {
+			matches = regexp.MustCompile("^" + wildcards.Replace(regexp.QuoteMeta(pattern)) + "$").MatchString
+		}
 		for _, value := range values {
-			if expression.MatchString(value.String()) {
+			if matches(value.String()) {
 				return true
 			}
 		}

@@ -1,4 +1,4 @@
-package ec2lc
+package launchconfig
 
 import (
 	"cmp"
@@ -14,7 +14,6 @@ import (
 	"github.com/aws/aws-sdk-go-v2/aws"
 	astypes "github.com/aws/aws-sdk-go-v2/service/autoscaling/types"
 
-	"github.com/ansiblego/ansible-go-aws/internal/launchconfig"
 	"github.com/ansiblego/ansible-go-aws/pkg/ansiblemod"
 )
 
@@ -25,13 +24,14 @@ type volume struct {
 	problems []error
 }
 
-func parseVolumes(ctx context.Context, items []map[string]any) ([]astypes.BlockDeviceMapping, error) {
+// ParseVolumes reads the option volumes, as ec2_lc and ec2 have it.
+func ParseVolumes(ctx context.Context, items []map[string]any) ([]astypes.BlockDeviceMapping, error) {
 	var devices []astypes.BlockDeviceMapping
 	var problems []error
 	for i, item := range items {
 		v := volume{unread: maps.Clone(item)}
 		if device, keep := v.device(); keep {
-			v.refuseIf(slices.ContainsFunc(devices, sameDevice(device)), "an earlier item has the same device_name")
+			v.refuseIf(slices.ContainsFunc(devices, SameDevice(device)), "an earlier item has the same device_name")
 			devices = append(devices, device)
 		}
 		for _, problem := range v.problems {
@@ -47,9 +47,9 @@ func parseVolumes(ctx context.Context, items []map[string]any) ([]astypes.BlockD
 // keysThatProtectData gives, for how a key may start, the key that we read in its place.
 var keysThatProtectData = map[string]string{"encr": "encrypted", "snap": "snapshot", "delete": "delete_on_termination"}
 
-// checkIgnoredKeys refuses the unknown keys without which a volume would be
+// CheckVolumeKeys refuses the unknown keys without which a volume would be
 // unencrypted, under another key, empty, or deleted with its instance.
-func checkIgnoredKeys(items []map[string]any) error {
+func CheckVolumeKeys(items []map[string]any) error {
 	for i, item := range items {
 		for _, key := range slices.Sorted(maps.Keys(item)) {
 			if ansiblemod.Text(item[key]) == "" {
@@ -57,7 +57,7 @@ func checkIgnoredKeys(items []map[string]any) error {
 			}
 			lower := strings.ToLower(key)
 			if strings.HasPrefix(lower, "kms") {
-				return fmt.Errorf("volumes[%d]: a launch configuration cannot have %s; remove it to use the account's default key, or use ec2_launch_template", i, key)
+				return fmt.Errorf("volumes[%d]: this module's volumes cannot have %s; remove it to use the account's default key, or use ec2_launch_template", i, key)
 			}
 			for start, known := range keysThatProtectData {
 				if _, alsoGiven := item[known]; !alsoGiven && strings.HasPrefix(lower, start) {
@@ -69,7 +69,8 @@ func checkIgnoredKeys(items []map[string]any) error {
 	return nil
 }
 
-func sameDevice(a astypes.BlockDeviceMapping) func(astypes.BlockDeviceMapping) bool {
+// SameDevice returns a test for the mappings that have the same device name as a.
+func SameDevice(a astypes.BlockDeviceMapping) func(astypes.BlockDeviceMapping) bool {
 	return func(b astypes.BlockDeviceMapping) bool {
 		return aws.ToString(a.DeviceName) == aws.ToString(b.DeviceName)
 	}
@@ -84,8 +85,8 @@ func (v *volume) device() (device astypes.BlockDeviceMapping, keep bool) {
 		SnapshotId:          v.takeText("snapshot"),
 		VolumeSize:          v.takeNumber("volume_size"),
 		VolumeType:          cmp.Or(volumeType, deviceType),
-		Iops:                launchconfig.NonZero(v.takeNumber("iops")),
-		Throughput:          launchconfig.NonZero(v.takeNumber("throughput")),
+		Iops:                NonZero(v.takeNumber("iops")),
+		Throughput:          NonZero(v.takeNumber("throughput")),
 		Encrypted:           v.takeFlag("encrypted"),
 		DeleteOnTermination: v.takeFlag("delete_on_termination"),
 	}
@@ -102,10 +103,10 @@ func (v *volume) device() (device astypes.BlockDeviceMapping, keep bool) {
 	case device.VirtualName == nil: // AWS takes a device as one thing only, so EBS keys count for no other
 		v.refuseIf(ebs.VolumeSize == nil && ebs.SnapshotId == nil, "volume_size is required, unless there is a snapshot, ephemeral or no_device")
 		v.refuseIf(kind == "" && ebs.Throughput != nil, "throughput needs volume_type gp3")
-		if launchconfig.HasFixedIOPS(kind) {
+		if HasFixedIOPS(kind) {
 			ebs.Iops = nil // a launch configuration ignores them, but a template would not launch
 		}
-		if err := launchconfig.CheckVolume(kind, ebs.VolumeSize, ebs.Iops, ebs.Throughput); err != nil {
+		if err := CheckVolume(kind, ebs.VolumeSize, ebs.Iops, ebs.Throughput); err != nil {
 			v.problems = append(v.problems, err)
 		}
 		device.Ebs = &ebs
@@ -122,7 +123,11 @@ func (v *volume) refuseIf(wrong bool, problem string) {
 // takeText reads a key, and strikes it from those that are unread.
 func (v *volume) takeText(key string) *string {
 	defer delete(v.unread, key)
-	return given(ansiblemod.Text(v.unread[key]))
+	text := ansiblemod.Text(v.unread[key])
+	if text == "" {
+		return nil
+	}
+	return &text
 }
 
 func (v *volume) takeNumber(key string) *int32 {

@@ -1,0 +1,211 @@
+package instances
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/service/ec2"
+	"github.com/aws/aws-sdk-go-v2/service/ec2/types"
+
+	"github.com/ansiblego/ansible-go-aws/internal/awsx"
+	"github.com/ansiblego/ansible-go-aws/internal/ec2x"
+	"github.com/ansiblego/ansible-go-aws/internal/sets"
+	"github.com/ansiblego/ansible-go-aws/internal/wait"
+	"github.com/ansiblego/ansible-go-aws/pkg/ansiblemod"
+)
+
+// EC2's answers to a token that has been used: its instances are gone, or the request was another.
+const (
+	tokenTerminated = "IdempotentInstanceTerminated"
+	tokenMismatch   = "IdempotentParameterMismatch"
+)
+
+// launcher carries out one Launch.
+type launcher struct {
+	Launch
+	fleet  *Fleet
+	prefix string
+	tags   map[string]string
+	// caughtUp says that the search has had the time to show every earlier launch.
+	caughtUp bool
+}
+
+func (l *launcher) launch(ctx context.Context) error {
+	switch {
+	case l.Request.ClientToken != nil:
+		return l.launchWithUsersToken(ctx)
+	case l.Always:
+		return l.run(ctx, rand.Text())
+	}
+	// The search may show only a part of a launch that was made moments ago.
+	if slices.ContainsFunc(l.fleet.Matches, l.isRecent) {
+		if err := l.catchUp(ctx); err != nil {
+			return err
+		}
+	}
+	const mostUsedTokens = 1000
+	first := nextLaunchNumber(l.fleet.found, l.prefix)
+	for number := first; number < first+mostUsedTokens; number++ {
+		err := l.run(ctx, l.prefix+strconv.Itoa(number))
+		if awsx.IsCode(err, tokenMismatch) {
+			err = l.catchUp(ctx)
+		}
+		if awsx.Ignore(err, tokenTerminated) != nil {
+			return err
+		}
+		if len(l.fleet.Launched) >= l.Count {
+			return nil
+		}
+	}
+	return fmt.Errorf("EC2 says that each of %d client tokens has been used", mostUsedTokens)
+}
+
+func (l *launcher) launchWithUsersToken(ctx context.Context) error {
+	err := l.run(ctx, *l.Request.ClientToken)
+	if awsx.IsCode(err, tokenMismatch) {
+		if again := l.catchUp(ctx); again != nil {
+			return again
+		}
+	}
+	if awsx.IsCode(err, tokenMismatch, tokenTerminated) || err == nil && len(l.fleet.Launched) < l.Count {
+		used := fmt.Errorf("the id %q has been used for another launch, or its instances were terminated. Choose a new id", *l.Request.ClientToken)
+		return errors.Join(used, err)
+	}
+	return err
+}
+
+func (l *launcher) isRecent(i *types.Instance) bool {
+	_, ours := launchNumber(i, l.prefix)
+	return ours && (State(i) == Pending || time.Since(aws.ToTime(i.LaunchTime)) < awsx.ReadLag)
+}
+
+// catchUp gives the search the time to show every earlier launch, and has the task plan again if it then shows more.
+func (l *launcher) catchUp(ctx context.Context) error {
+	if l.caughtUp {
+		return nil
+	}
+	l.caughtUp = true
+	if err := wait.Sleep(ctx, awsx.ReadLag); err != nil {
+		return err
+	}
+	found, err := l.fleet.search(ctx)
+	if err != nil {
+		return err
+	}
+	if more := sets.Without(IDs(found), IDs(l.fleet.found)); len(more) > 0 {
+		return ansiblemod.PlanAgain(fmt.Errorf("another run has launched %s", some(more)))
+	}
+	return nil
+}
+
+// run asks for the instances that are still lacking, and adds those that it gets to the fleet's Launched.
+func (l *launcher) run(ctx context.Context, token string) error {
+	f := l.fleet
+	request := *l.Request
+	request.ClientToken = &token
+	request.MinCount = new(int32(l.Count - len(f.Launched)))
+	request.MaxCount = request.MinCount
+	out, err := l.send(ctx, &request)
+	if err != nil {
+		return err
+	}
+	// For a used token, EC2 answers with that launch's instances, in whatever state they are now.
+	var ids []string
+	earlier := map[string]bool{}
+	for n := range out.Instances {
+		if i := &out.Instances[n]; Heading(i) == Running || l.Always {
+			f.latest[*i.InstanceId] = i
+			ids = append(ids, *i.InstanceId)
+			earlier[*i.InstanceId] = !l.Always && isOld(i)
+		}
+	}
+	if len(ids) == 0 {
+		return nil
+	}
+	ansiblemod.Attach(ctx, "instance_ids", sets.Sorted(IDs(f.Matches), f.Launched, ids))
+	ids, err = l.withoutRetagged(ctx, ids, earlier)
+	f.Launched = sets.Sorted(f.Launched, ids)
+	ansiblemod.Attach(ctx, "instance_ids", sets.Sorted(IDs(f.Matches), f.Launched))
+	if err != nil {
+		ansiblemod.Didf(ctx, "launch %s", some(ids))
+	}
+	return err
+}
+
+// isOld reports whether an instance in a launch's reply is from an earlier launch. New ones are pending.
+func isOld(i *types.Instance) bool {
+	const mostClockSkew = 15 * time.Minute // AWS refuses requests from a clock that is further off
+	return State(i) != Pending || i.LaunchTime != nil && time.Since(*i.LaunchTime) > mostClockSkew
+}
+
+// withoutRetagged waits until reads show the instances with their tags, so that the next task
+// finds them. One from an earlier launch that stays without them has been renamed, and is no longer this task's.
+func (l *launcher) withoutRetagged(ctx context.Context, ids []string, earlier map[string]bool) ([]string, error) {
+	retagged := map[string]bool{}
+	err := l.fleet.until(ctx, ids, awsx.ReadLag, func(id string, i *types.Instance) (bool, error) {
+		if i == nil {
+			return false, nil
+		}
+		tags := ec2x.Tags(i.Tags)
+		tagged := includes(tags, l.tags)
+		if earlier[id] && l.Request.LaunchTemplate != nil {
+			tagged = tagged && l.fleet.Selection.hasTags(tags) // those may have come from the template
+		}
+		retagged[id] = earlier[id] && !tagged
+		return tagged, nil
+	})
+	if isTimeout(err) {
+		err = nil
+	}
+	return slices.DeleteFunc(ids, func(id string) bool { return retagged[id] }), err
+}
+
+// send repeats the request while EC2 refuses it for something that passes. A refusal does not use up the token.
+func (l *launcher) send(ctx context.Context, request *ec2.RunInstancesInput) (*ec2.RunInstancesOutput, error) {
+	started := time.Now()
+	for {
+		out, err := l.fleet.Client.RunInstances(ctx, request)
+		if time.Since(started) >= l.retryTime(err) {
+			return out, err
+		}
+		if stopped := wait.Sleep(ctx, 3*time.Second); stopped != nil {
+			return nil, errors.Join(err, stopped)
+		}
+	}
+}
+
+// retryTime is how long a launch that failed with err is worth repeating.
+func (l *launcher) retryTime(err error) time.Duration {
+	switch {
+	case IsProfileUnseen(err):
+		return awsx.ProfileLag
+	case awsx.IsCode(err, "InvalidGroup.NotFound", "InvalidKeyPair.NotFound", "InvalidSubnetID.NotFound"):
+		return awsx.ReadLag
+	case awsx.IsCode(err, "SpotMaxPriceTooLow", "InsufficientInstanceCapacity"):
+		return l.SpotTimeout
+	}
+	return 0
+}
+
+// IsProfileUnseen reports whether EC2 refused an instance profile that it may not see yet.
+func IsProfileUnseen(err error) bool {
+	return awsx.IsCode(err, "InvalidParameterValue") && strings.Contains(strings.ToLower(awsx.Message(err)), "invalid iam instance profile")
+}
+
+func (l *launcher) turnOffSourceDestCheck(ctx context.Context) error {
+	f := l.fleet
+	for _, id := range f.Launched {
+		if err := f.modify(ctx, sourceDestChange(id, new(false))); err != nil {
+			return err
+		}
+		f.diff.expect(id, func(now *types.Instance) bool { return !sourceDestField.Read(now) })
+	}
+	return f.readBack(ctx)
+}
