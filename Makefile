@@ -41,8 +41,8 @@ $(addprefix bin/,$(MODULES)): bin/%: build/_mains/%/main.go FORCE
 bin/ansible-go-aws: FORCE
 	$(GO_BUILD) -o $@ ./cmd/ansible-go-aws
 
-demo: build build/fakeaws venv ## Take a cluster through its life, and a group through a good and a bad rollout, in an emulated AWS on loopback
-	@.venv/bin/python -m scripts.demo build/fakeaws
+demo: build build/fakeaws venv ## Take a cluster through its life, build a web tier, and make a good and a bad rollout, in an emulated AWS on loopback
+	@.venv/bin/python -m tools.demo build/fakeaws
 
 build/fakeaws: FORCE
 	$(GO_BUILD) -o $@ ./tests/fakeaws

@@ -1,6 +1,6 @@
-from scripts.demo_web_tier import web_tier_variables
 from tests.harness.cluster import PLAYBOOKS
 from tests.harness.world import add_image
+from tools.demo_web_tier import web_tier_variables
 
 
 def test_template_to_group_to_refresh(ansible, aws, strict, world):

@@ -10,11 +10,11 @@ import tempfile
 import time
 from pathlib import Path
 
-from scripts import demo_rollout, demo_web_tier
 from tests.harness import ROOT
 from tests.harness.ansible import switched, with_ansible
 from tests.harness.aws import Emulator, emulator, environment, forget_caller_settings, strict_autoscaling
 from tests.harness.world import add_newer_image, seed
+from tools import demo_rollout, demo_web_tier
 
 # Show only the tasks that change something.
 QUIET = {
