@@ -296,7 +296,11 @@ func (r *run) planGroupDeletion(ctx context.Context, name string, handovers []*h
 		if err := check(ctx); err != nil {
 			return err
 		}
-		return r.modules.apply(ctx, "ec2_asg", args)
+		if err := r.modules.apply(ctx, "ec2_asg", args); err != nil {
+			return err
+		}
+		r.owner.deleted = append(r.owner.deleted, name)
+		return nil
 	}, "delete group %s", name)
 	return nil
 }

@@ -69,6 +69,8 @@ type owner struct {
 
 	// record has an empty group until it is written.
 	record ownerRecord
+	// deleted are the groups that this run has deleted. A record goes with its group.
+	deleted []string
 	// lost ends when the record is lost or released.
 	lost    context.Context
 	lose    context.CancelCauseFunc
@@ -220,7 +222,7 @@ func (o *owner) release(ctx context.Context) {
 	if o.stopped != nil {
 		<-o.stopped
 	}
-	if !o.claimed() {
+	if !o.claimed() || slices.Contains(o.deleted, o.record.group) {
 		return
 	}
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), releaseTimeout)

@@ -56,7 +56,6 @@
   args: {<<: *provision, action: destroy, destroy: demo}
   returns: {scaling_groups: []}
   optional:
-    - autoscaling:DeleteTags
     - ec2:DescribeLaunchTemplates
     - iam:TagRole
     # A cluster without rules of ours can be destroyed with the permissions that earlier releases needed.
