@@ -81,7 +81,7 @@ func (b *balancer) planCreate(steps *resource.Steps, want *state) {
 	steps.Add(func(ctx context.Context) error {
 		out, err := b.client.CreateLoadBalancer(ctx, &elbv2.CreateLoadBalancerInput{
 			Name: want.LoadBalancerName, Type: want.Type, Scheme: want.Scheme, IpAddressType: want.IpAddressType,
-			Subnets: want.subnets(), SecurityGroups: want.SecurityGroups, Tags: elbv2x.TagList(want.tags),
+			Subnets: sets.Distinct(b.params.Subnets), SecurityGroups: want.SecurityGroups, Tags: elbv2x.TagList(want.tags),
 		})
 		if awsx.IsCode(err, "DuplicateLoadBalancerName") {
 			return ansiblemod.PlanAgain(err)

@@ -119,7 +119,12 @@ func (b *balancer) wantListener(ctx context.Context, have *listener, option list
 		*l = *have
 	}
 	l.Port = &option.Port
-	l.Protocol = option.protocol()
+	if l.Protocol != option.protocol() {
+		l.Protocol = option.protocol()
+		l.SslPolicy = nil
+		l.Certificates = nil
+		l.additional = nil
+	}
 	l.DefaultActions = toActions(option.DefaultActions, groups)
 	if err := l.wantTLS(ctx, option); err != nil || option.Rules == nil {
 		return l, err
@@ -135,9 +140,6 @@ func (b *balancer) wantListener(ctx context.Context, have *listener, option list
 
 func (l *listener) wantTLS(ctx context.Context, option listenerOption) error {
 	if l.Protocol != types.ProtocolEnumHttps {
-		l.SslPolicy = nil
-		l.Certificates = nil
-		l.additional = nil
 		return nil
 	}
 	l.SslPolicy = cmp.Or(option.SSLPolicy, l.SslPolicy)

@@ -45,7 +45,7 @@ def tasks(aws: Emulator) -> list[Case]:
         Case("elb_target_group_info", "one by name", {"names": ["base"]}, lists=("target_groups", 1)),
         Case("elb_application_lb_info", "one by name", {"names": ["lb0"]}, lists=("load_balancers", 1)),
         *life("elb_target_group", {"name": "web"}, group(world, 2), {"deregistration_delay_timeout": 30}),
-        *life("elb_application_lb", {"name": "shop"}, balancer(world, 2), {"idle_timeout": 90}),
+        *life("elb_application_lb", {"name": "shop"}, balancer(world, 2), {"tags": {"team": "shop"}}),
     ]
 
 
@@ -54,10 +54,13 @@ def many(size: int) -> Scenario:
         world = prepare(aws, 2 * size)
         web, shop = group(world, 10 * size) | {"name": "web"}, balancer(world, size) | {"name": "shop"}
         listed = ("load_balancers", 2 * size)
+        first_page = ["listeners.0.rules: *"] if size > 50 else []  # Python returns only 50 rules
         return [
             Case("elb_application_lb_info", f"{2 * size} balancers", {}, lists=listed, rounds=2, delays=[0]),
             Case("elb_target_group", f"create with {10 * size} targets", web, True, rounds=2, delays=[0]),
-            Case("elb_application_lb", f"create with {size} rules", shop, True, rounds=2, delays=[0]),
+            Case(
+                "elb_application_lb", f"create with {size} rules", shop, True, differs=first_page, rounds=2, delays=[0]
+            ),
         ]
 
     return scenario
