@@ -25,14 +25,26 @@ func (c Connection) endpoint() (*url.URL, error) {
 	return u, nil
 }
 
-// IsAWSEndpoint reports whether a URL is on one of AWS's hosts, as that of a VPC endpoint is.
+// awsDomains hold the endpoints of AWS's services in every partition, with and without IPv6, and those for signing in.
+var awsDomains = []string{
+	"amazonaws.com", "api.aws", "aws.amazon.com", "signin.aws", "amazonaws-us-gov.com",
+	"amazonaws.com.cn", "amazonaws.cn", "api.amazonwebservices.com.cn", "amazonaws.eu", "api.amazonwebservices.eu",
+	"ic.gov", "sgov.gov", "api.aws.scloud", "adc-e.uk",
+}
+
+// customerLabels mark the names that AWS gives to a customer's instance, balancer or gateway, where an emulator may run.
+var customerLabels = []string{"compute", "compute-1", "elb", "execute-api"}
+
+// IsAWSEndpoint reports whether a URL is that of one of AWS's services, as a VPC endpoint's is.
 func IsAWSEndpoint(endpoint string) bool {
 	u, err := url.Parse(endpoint)
 	if err != nil {
 		return false
 	}
-	host := u.Hostname()
-	return strings.Contains(host, ".amazonaws.") || strings.HasSuffix(host, ".aws") || strings.HasSuffix(host, ".aws.amazon.com")
+	host := strings.TrimSuffix(strings.ToLower(u.Hostname()), ".")
+	inDomain := func(domain string) bool { return strings.HasSuffix(host, "."+domain) }
+	hasLabel := func(label string) bool { return strings.Contains(host, "."+label+".") }
+	return slices.ContainsFunc(awsDomains, inDomain) && !slices.ContainsFunc(customerLabels, hasLabel)
 }
 
 // credentialCalls are the operations by which the SDK fetches credentials.
