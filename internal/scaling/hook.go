@@ -10,6 +10,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/aws/arn"
 	"github.com/aws/aws-sdk-go-v2/service/autoscaling"
 	"github.com/aws/aws-sdk-go-v2/service/autoscaling/types"
 
@@ -48,10 +49,19 @@ func HookSettings(live types.LifecycleHook) Hook {
 		NotificationTargetARN: awsx.NilIfEmpty(live.NotificationTargetARN),
 		NotificationMetadata:  awsx.NilIfEmpty(live.NotificationMetadata),
 	}
-	if hook.NotificationTargetARN != nil { // a role means nothing without a target
+	if takesRole(hook) {
 		hook.RoleARN = awsx.NilIfEmpty(live.RoleARN)
 	}
 	return hook
+}
+
+// takesRole reports whether the hook notifies a topic or a queue. A Lambda function lets AWS in by its own policy.
+func takesRole(hook Hook) bool {
+	if hook.NotificationTargetARN == nil {
+		return false
+	}
+	target, err := arn.Parse(*hook.NotificationTargetARN)
+	return err != nil || target.Service != "lambda"
 }
 
 // HookMetadata returns the text of a metadata option, or nil when it is omitted.
@@ -78,9 +88,10 @@ func MergeHook(live, given Hook) (Hook, error) {
 		NotificationTargetARN: awsx.NilIfEmpty(cmp.Or(given.NotificationTargetARN, live.NotificationTargetARN)),
 		NotificationMetadata:  awsx.NilIfEmpty(cmp.Or(given.NotificationMetadata, live.NotificationMetadata)),
 	}
-	if hook.NotificationTargetARN != nil {
+	if takesRole(hook) {
 		hook.RoleARN = awsx.NilIfEmpty(cmp.Or(given.RoleARN, live.RoleARN))
-	} else if given.NotificationTargetARN == nil && aws.ToString(given.RoleARN) != "" {
+	}
+	if hook.NotificationTargetARN == nil && given.NotificationTargetARN == nil && aws.ToString(given.RoleARN) != "" {
 		return hook, errors.New("role_arn needs notification_target_arn")
 	}
 	if reflect.DeepEqual(hook, live) {
@@ -101,7 +112,7 @@ func checkHook(hook Hook) error {
 		return errors.New("a new hook needs lifecycle_transition")
 	case *hook.HeartbeatTimeout < minHeartbeat || *hook.HeartbeatTimeout > maxHeartbeat:
 		return fmt.Errorf("heartbeat_timeout must be from %d to %d seconds", minHeartbeat, maxHeartbeat)
-	case hook.NotificationTargetARN != nil && hook.RoleARN == nil:
+	case takesRole(hook) && hook.RoleARN == nil:
 		return errors.New("notification_target_arn needs role_arn")
 	case utf8.RuneCountInString(aws.ToString(hook.NotificationMetadata)) > maxHookMetadata:
 		return fmt.Errorf("notification_metadata has at most %d characters", maxHookMetadata)

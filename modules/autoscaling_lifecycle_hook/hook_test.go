@@ -82,3 +82,14 @@ func TestBadInputIsRefusedInCheckMode(t *testing.T) {
 		}
 	})
 }
+
+func TestALambdaFunctionIsNotifiedWithoutARole(t *testing.T) {
+	inAccount(t, func(t *testing.T, a *awstest.Account, m modtest.Module) {
+		function := created.With(args{"notification_target_arn": "arn:aws:lambda:us-east-1:123456789012:function:drain"})
+		modtest.Converges(t, m, function, a.Writes)
+		modtest.Converges(t, m, drain.With(args{"heartbeat_timeout": 300}), a.Writes)
+		modtest.Converges(t, m, created.With(notify), a.Writes)
+		modtest.Has(t, modtest.Converges(t, m, function, a.Writes), keys{"lifecycle_hook_info.0.role_arn": ""})
+		modtest.Unchanged(t, m, created.With(notify).With(function))
+	})
+}

@@ -16,8 +16,8 @@ type params struct {
 	Transition    *string `arg:"transition,omitempty" aliases:"lifecycle_transition" choices_from:"transition" doc:"When instances wait for the hook. Needed for a new hook."`
 	Timeout       int32   `arg:"heartbeat_timeout,omitempty" doc:"Seconds that an instance waits without a heartbeat, from 30 to 7200. A new hook uses 3600."`
 	DefaultResult *string `arg:"default_result,omitempty" choices:"ABANDON,CONTINUE" doc:"What happens when that time is up. A new hook uses ABANDON."`
-	Target        string  `arg:"notification_target_arn" doc:"SNS topic or SQS queue to notify."`
-	Role          string  `arg:"role_arn" doc:"Role that may publish to the target."`
+	Target        string  `arg:"notification_target_arn" doc:"SNS topic, SQS queue or Lambda function to notify."`
+	Role          string  `arg:"role_arn" doc:"Role that may publish to the topic or queue. It is ignored for a function."`
 	Metadata      any     `arg:"notification_meta_data,omitempty" aliases:"notification_metadata" doc:"Text to send with each notification. A dictionary or list is sent as JSON."`
 }
 

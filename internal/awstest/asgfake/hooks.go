@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"regexp"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
@@ -101,7 +102,9 @@ func (g *Group) putHook(in types.LifecycleHookSpecification) error {
 	hook.NotificationMetadata = cmp.Or(in.NotificationMetadata, hook.NotificationMetadata)
 	hook.NotificationTargetARN = nilIf("", cmp.Or(in.NotificationTargetARN, hook.NotificationTargetARN))
 	hook.RoleARN = cmp.Or(in.RoleARN, hook.RoleARN)
-	if hook.NotificationTargetARN == nil && in.RoleARN == nil {
+	// A role is "valid only if the notification target is an Amazon SNS topic or an Amazon SQS queue" [G].
+	takesRole := hook.NotificationTargetARN != nil && !strings.Contains(*hook.NotificationTargetARN, ":lambda:")
+	if !takesRole && in.RoleARN == nil {
 		hook.RoleARN = nil
 	}
 	switch transition := aws.ToString(hook.LifecycleTransition); {
@@ -113,8 +116,8 @@ func (g *Group) putHook(in types.LifecycleHookSpecification) error {
 		return invalid("'DefaultResult' must be one of: CONTINUE, ABANDON")
 	case *hook.HeartbeatTimeout < 30 || *hook.HeartbeatTimeout > 7200:
 		return invalid("'HeartbeatTimeout' must be between 30 and 7200")
-	case (hook.NotificationTargetARN == nil) != (aws.ToString(hook.RoleARN) == ""):
-		return invalid("'RoleARN' and 'NotificationTargetARN' must be given together")
+	case takesRole != (aws.ToString(hook.RoleARN) != ""):
+		return invalid("'RoleARN' goes with a 'NotificationTargetARN' that is a topic or a queue")
 	case hook.NotificationMetadata != nil && (*hook.NotificationMetadata == "" || len(*hook.NotificationMetadata) > 4000):
 		return invalid("Value at 'notificationMetadata' failed to satisfy constraint: Member must have a length from 1 to 4000")
 	case at >= 0:
