@@ -27,7 +27,12 @@ func ignoreNotFound(err error) error {
 // WarnOfMissingGroup is for the result of a task that gives a rule to a group that
 // does not exist. Only check mode gets that far, since AWS refuses the write.
 func WarnOfMissingGroup(ctx context.Context, group string) {
-	ansiblemod.Warnf(ctx, "Auto Scaling group %q does not exist. This prediction assumes that an earlier task creates it.", group)
+	ansiblemod.Warnf(ctx, "%s", MissingGroupWarning(group))
+}
+
+// MissingGroupWarning is the text of that warning, for a caller that creates the group itself and so drops it.
+func MissingGroupWarning(group string) string {
+	return fmt.Sprintf("Auto Scaling group %q does not exist. This prediction assumes that an earlier task creates it.", group)
 }
 
 // CleanName removes the white space around a name. It refuses a blank one, which AWS could read as "all".

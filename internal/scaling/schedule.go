@@ -3,15 +3,20 @@ package scaling
 import (
 	"context"
 	"fmt"
+	"time"
 
 	"github.com/aws/aws-sdk-go-v2/service/autoscaling"
 	"github.com/aws/aws-sdk-go-v2/service/autoscaling/types"
 
 	"github.com/ansiblego/ansible-go-aws/internal/awsx"
+	"github.com/ansiblego/ansible-go-aws/internal/wait"
 )
 
 // ScheduledAction sets a group's sizes at some time. In one that recurs, AWS keeps StartTime at the next run.
 type ScheduledAction = types.ScheduledUpdateGroupAction
+
+// ExpiredKey is true in the result of a task that failed because its action has no run left.
+const ExpiredKey = "expired"
 
 // ScheduledActions returns the group's scheduled actions with these names, or all of them without names.
 func ScheduledActions(ctx context.Context, api *autoscaling.Client, group string, names ...string) ([]ScheduledAction, error) {
@@ -28,7 +33,7 @@ func ScheduledActions(ctx context.Context, api *autoscaling.Client, group string
 
 // PutScheduledAction writes an action. Without a StartTime, it first runs when its recurrence says.
 func PutScheduledAction(ctx context.Context, api *autoscaling.Client, action ScheduledAction) error {
-	_, err := api.PutScheduledUpdateGroupAction(ctx, &autoscaling.PutScheduledUpdateGroupActionInput{
+	in := &autoscaling.PutScheduledUpdateGroupActionInput{
 		AutoScalingGroupName: action.AutoScalingGroupName,
 		ScheduledActionName:  action.ScheduledActionName,
 		StartTime:            action.StartTime,
@@ -38,6 +43,12 @@ func PutScheduledAction(ctx context.Context, api *autoscaling.Client, action Sch
 		MinSize:              action.MinSize,
 		MaxSize:              action.MaxSize,
 		DesiredCapacity:      action.DesiredCapacity,
+	}
+	// Of two writes to a group at once that give no start, AWS may refuse one as a clash.
+	mayPass := func(err error) bool { return action.StartTime == nil && awsx.IsCode(err, "AlreadyExists") }
+	err := wait.While(ctx, 10*time.Second, mayPass, func(ctx context.Context) error {
+		_, err := api.PutScheduledUpdateGroupAction(ctx, in)
+		return err
 	})
 	if awsx.IsCode(err, "AlreadyExists") {
 		return fmt.Errorf("%w. No two actions of a group can start at the same time: move one by a minute", err)

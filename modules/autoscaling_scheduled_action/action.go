@@ -41,7 +41,20 @@ func plan(ctx context.Context, cfg aws.Config, p params) (*ansiblemod.Plan[resul
 			return nil, err
 		}
 	}
-	return resource.Plan(ctx, a)
+	planned, err := resource.Plan(ctx, a)
+	if err != nil {
+		return nil, err
+	}
+	if len(planned.Steps) > 0 && a.setsStart() {
+		predict := planned.Predict // with steps, only check mode calls it
+		planned.Predict = func(ctx context.Context) (*result, error) {
+			if err := a.warnOfClash(ctx); err != nil {
+				return nil, err
+			}
+			return predict(ctx)
+		}
+	}
+	return planned, nil
 }
 
 func (a *action) Find(ctx context.Context) (*state, error) {
@@ -84,8 +97,11 @@ func (a *action) Want(_ context.Context, have *state) (*state, error) {
 	case a.setsStart():
 		want.StartTime = a.start
 	case want.Recurrence != nil:
-		// The stored start is the next run of the old schedule. Sent back, it would
+		// The stored start is usually the next run of the old schedule. Sent back, it would
 		// run the action once more on that schedule, or be refused as past.
+		if startsLater(live, a.now) {
+			want.StartTime = live.StartTime
+		}
 	case singleSpaced(live.Recurrence) != nil:
 		want.StartTime = a.start
 	default:
@@ -95,42 +111,10 @@ func (a *action) Want(_ context.Context, have *state) (*state, error) {
 	if resource.SameView(a.View, have, want) {
 		return have, nil
 	}
-	if err := errors.Join(a.checkTimes(want), checkSizes(want)); err != nil {
+	if err := cmp.Or(checkSizes(want), checkZone(live.TimeZone, want.TimeZone), a.checkTimes(have, want)); err != nil {
 		return nil, fmt.Errorf("scheduled action %q: %w", task.Name, err)
 	}
 	return want, nil
-}
-
-func (a *action) checkTimes(want *state) error {
-	start, end := want.StartTime, want.EndTime
-	switch {
-	case start == nil && want.Recurrence == nil:
-		return errors.New("it needs recurrence, or start_time to run once")
-	case start != nil && !start.After(a.now):
-		return fmt.Errorf("it runs once, but start_time %s has passed", ansiblemod.Timestamp(*start))
-	case end != nil && !end.After(a.now):
-		return fmt.Errorf("end_time %s has passed", ansiblemod.Timestamp(*end))
-	case end != nil && start != nil && !end.After(*start):
-		return fmt.Errorf("end_time %s must be after start_time %s", ansiblemod.Timestamp(*end), ansiblemod.Timestamp(*start))
-	case want.Recurrence != nil:
-		return checkRecurrence(*want.Recurrence)
-	}
-	return nil
-}
-
-func checkSizes(want *state) error {
-	low, desired, high := want.MinSize, want.DesiredCapacity, want.MaxSize
-	switch {
-	case low == nil && desired == nil && high == nil:
-		return errors.New("it needs min_size, max_size or desired_capacity")
-	case low != nil && high != nil && *low > *high:
-		return fmt.Errorf("min_size %d would be above max_size %d", *low, *high)
-	case low != nil && desired != nil && *low > *desired:
-		return fmt.Errorf("min_size %d would be above desired_capacity %d", *low, *desired)
-	case desired != nil && high != nil && *desired > *high:
-		return fmt.Errorf("desired_capacity %d would be above max_size %d", *desired, *high)
-	}
-	return nil
 }
 
 func (a *action) Plan(_ context.Context, steps *resource.Steps, have, want *state) error {
@@ -142,6 +126,7 @@ func (a *action) Plan(_ context.Context, steps *resource.Steps, have, want *stat
 			return scaling.DeleteScheduledAction(ctx, a.api, group, name)
 		}, "remove scheduled action %s from group %s", name, group)
 	default:
+		steps.ReadBack.Required = removed(have, want) != ""
 		steps.Add(func(ctx context.Context) error {
 			return scaling.PutScheduledAction(ctx, a.api, *want)
 		}, "set scheduled action %s on group %s", name, group)
@@ -150,7 +135,25 @@ func (a *action) Plan(_ context.Context, steps *resource.Steps, have, want *stat
 }
 
 func (a *action) Pending(have, want, now *state) string {
+	if option := removed(now, want); option != "" {
+		return fmt.Sprintf("AWS has kept its %s. Delete the action and create it again", option)
+	}
 	return resource.PendingWhole(a.View, have, want, now)
+}
+
+// removed returns an option that from has and to lacks, or "". A request can only leave
+// it out, and AWS's documents disagree on whether that removes it.
+func removed(from, to *state) string {
+	switch {
+	case from == nil || to == nil:
+	case from.EndTime != nil && to.EndTime == nil:
+		return "end_time"
+	case singleSpaced(from.TimeZone) != nil && to.TimeZone == nil:
+		return "time_zone"
+	case singleSpaced(from.Recurrence) != nil && to.Recurrence == nil:
+		return "recurrence"
+	}
+	return ""
 }
 
 // View leaves out a start that AWS works out from the recurrence.

@@ -8,6 +8,7 @@ import (
 
 	"github.com/ansiblego/ansible-go-aws/internal/awstest"
 	"github.com/ansiblego/ansible-go-aws/internal/awstest/scalingfake"
+	"github.com/ansiblego/ansible-go-aws/internal/scaling"
 	modtest "github.com/ansiblego/ansible-go-aws/pkg/ansiblemod/ansiblemodtest"
 )
 
@@ -100,6 +101,8 @@ func TestBadInputIsRefusedInCheckMode(t *testing.T) {
 			"needs recurrence":                night.With(args{"min_size": 1}),
 			"five fields":                     daily.With(args{"recurrence": "0 20 * * ? *"}),
 			"hour must be from 0 to 23":       daily.With(args{"recurrence": "20 30 * * *"}),
+			`time_zone "Europe/Pariss"`:       daily.With(args{"time_zone": "Europe/Pariss"}),
+			`time_zone "Local"`:               daily.With(args{"time_zone": "Local"}),
 			"above max_size 2":                daily.With(args{"min_size": 3, "max_size": 2}),
 			"runs once, but start_time":       night.With(args{"min_size": 1, "start_time": "1999-01-01"}),
 			"has passed":                      daily.With(args{"end_time": "1999-01-01"}),
@@ -107,5 +110,69 @@ func TestBadInputIsRefusedInCheckMode(t *testing.T) {
 		} {
 			modtest.Fails(t, m, task.Check(), message)
 		}
+	})
+}
+
+func TestAnEditKeepsAStartThatWasPutOff(t *testing.T) {
+	for _, recurrence := range []string{"0 20 * * *", "0 20 * * MON-FRI"} {
+		inAccount(t, func(t *testing.T, a *awstest.Account, m modtest.Module) {
+			modtest.OK(t, m, daily.With(args{"recurrence": recurrence, "time_zone": "Asia/Tokyo", "start_time": "2000-03-01 11:00"}))
+			for _, edit := range []args{{"min_size": 1}, {"recurrence": "0 21 * * *"}} {
+				modtest.Has(t, modtest.Converges(t, m, night.With(edit), a.Writes), keys{"start_time": `"2000-03-01T11:00:00+00:00"`})
+			}
+		})
+	}
+}
+
+func TestAnActionThatIsOverSaysSoInAKey(t *testing.T) {
+	inAccount(t, func(t *testing.T, _ *awstest.Account, m modtest.Module) {
+		for _, task := range []args{
+			night.With(args{"min_size": 1, "start_time": "1999-01-01"}),
+			daily.With(args{"end_time": "1999-01-01"}),
+			daily.With(args{"recurrence": "0 20 * * 5", "end_time": "2000-01-03"}),
+			daily.With(args{"recurrence": "0 20 * * 7", "end_time": "2000-01-02 19:00"}),
+		} {
+			modtest.Has(t, modtest.Fails(t, m, task.Check(), "has passed"), keys{scaling.ExpiredKey: "true"})
+		}
+		modtest.OK(t, m, daily.With(args{"recurrence": "0 20 * * 3-7", "end_time": "2000-01-01 21:00"}).Check())
+	})
+}
+
+func TestCheckModeWarnsOfAStartThatIsTaken(t *testing.T) {
+	inAccount(t, func(t *testing.T, _ *awstest.Account, m modtest.Module) {
+		once := night.With(args{"start_time": "2000-02-01 08:00", "min_size": 1})
+		modtest.OK(t, m, once)
+		modtest.Has(t, modtest.OK(t, m, once.With(args{"min_size": 2}).Check()), keys{"warnings": ""})
+		twin := once.With(args{"scheduled_action_name": "twin"})
+		if warning := modtest.OK(t, m, twin.Check()).Get("warnings.0").Str; !strings.Contains(warning, `"night" also starts at`) {
+			t.Errorf("warning: %q", warning)
+		}
+		modtest.Fails(t, m, twin, "move one by a minute")
+	})
+}
+
+func TestAClashWithAnotherRunsWriteIsTriedAgain(t *testing.T) {
+	inAccount(t, func(t *testing.T, a *awstest.Account, m modtest.Module) {
+		free := time.Now().Add(time.Second)
+		a.Before = func(call awstest.Call) error {
+			if call.Writes() && time.Now().Before(free) {
+				return awstest.Refusal("AlreadyExists", "Scheduled action with this scheduled start time already exists")
+			}
+			return nil
+		}
+		modtest.OK(t, m, daily)
+	})
+}
+
+func TestARemovalThatAWSIgnoresFails(t *testing.T) {
+	inAccount(t, func(t *testing.T, a *awstest.Account, m modtest.Module) {
+		modtest.OK(t, m, daily.With(args{"end_time": "2001-01-01"}))
+		actions := scalingfake.Of(a).Rules("web").Actions
+		end := actions["night"].EndTime
+		a.Before = func(awstest.Call) error {
+			actions["night"].EndTime = end
+			return nil
+		}
+		modtest.Fails(t, m, daily.With(args{"end_time": "", "min_size": 1}), "AWS has kept its end_time")
 	})
 }

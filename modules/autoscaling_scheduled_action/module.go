@@ -44,7 +44,8 @@ var Module = ansiblemod.Module[params, result]{
 	},
 	Notes: []string{
 		"In a recurring action, AWS moves the start to the next run. So a start_time that has passed counts as omitted, " +
-			"and after an edit with no start_time the action next runs when its recurrence says.",
+			"and after an edit with no start_time the action next runs when its recurrence says, unless its start was put off beyond that.",
+		"A task fails if its action has no run left. The result then has expired: true.",
 	},
 	Examples: `
 - name: Grow before office hours

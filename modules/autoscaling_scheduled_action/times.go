@@ -5,6 +5,10 @@ import (
 	"strconv"
 	"strings"
 	"time"
+	_ "time/tzdata" // a small container has no zones of its own
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/robfig/cron/v3"
 )
 
 // A time is one of the dates, then one of the clocks, then one of the offsets.
@@ -65,6 +69,30 @@ func checkRecurrence(recurrence string) error {
 		}
 	}
 	return nil
+}
+
+// nextRun returns when an action's recurrence comes round after a moment, or the zero time if we cannot tell.
+func nextRun(s *state, after time.Time) time.Time {
+	fields := strings.Fields(aws.ToString(s.Recurrence))
+	zone, err := time.LoadLocation(aws.ToString(s.TimeZone))
+	if err != nil || len(fields) != len(cronFields) {
+		return time.Time{}
+	}
+	const weekday = 4
+	fields[weekday] = strings.NewReplacer("-7", "-6,0", "7", "0").Replace(fields[weekday]) // the library's Sunday is 0 only
+	schedule, err := cron.NewParser(cron.Minute | cron.Hour | cron.Dom | cron.Month | cron.Dow).Parse(strings.Join(fields, " "))
+	if err != nil {
+		return time.Time{}
+	}
+	return schedule.Next(after.In(zone))
+}
+
+// startsLater reports whether someone has put a recurring action's start off beyond its next run.
+func startsLater(s *state, now time.Time) bool {
+	// AWS may have moved the start on already, by a clock that is ahead of ours.
+	const skew = 5 * time.Minute
+	next := nextRun(s, now.Add(skew))
+	return !next.IsZero() && aws.ToTime(s.StartTime).After(next)
 }
 
 // singleSpaced returns the words of a text with one space between them, or nil if there are none.
