@@ -18,6 +18,7 @@ import (
 	ec2asginstancerefresh "github.com/ansiblego/ansible-go-aws/modules/ec2_asg_instance_refresh"
 	ec2cluster "github.com/ansiblego/ansible-go-aws/modules/ec2_cluster"
 	ec2groupfacts "github.com/ansiblego/ansible-go-aws/modules/ec2_group_facts"
+	ec2instance "github.com/ansiblego/ansible-go-aws/modules/ec2_instance"
 	ec2instancefacts "github.com/ansiblego/ansible-go-aws/modules/ec2_instance_facts"
 	ec2inventorygroups "github.com/ansiblego/ansible-go-aws/modules/ec2_inventory_groups"
 	ec2launchtemplate "github.com/ansiblego/ansible-go-aws/modules/ec2_launch_template"
@@ -60,6 +61,7 @@ var All = []ansiblemod.Program{
 	ec2asginstancerefresh.Module,
 	ec2cluster.Module,
 	ec2groupfacts.Module,
+	ec2instance.Module,
 	ec2instancefacts.Module,
 	ec2inventorygroups.Module,
 	ec2launchtemplate.Module,

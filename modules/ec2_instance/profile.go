@@ -1,0 +1,106 @@
+package ec2instance
+
+import (
+	"context"
+	"fmt"
+	"path"
+	"strings"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/service/ec2"
+	"github.com/aws/aws-sdk-go-v2/service/ec2/types"
+	"github.com/aws/aws-sdk-go-v2/service/iam"
+
+	"github.com/ansiblego/ansible-go-aws/internal/awsx"
+	"github.com/ansiblego/ansible-go-aws/internal/ec2x"
+	"github.com/ansiblego/ansible-go-aws/internal/instances"
+	"github.com/ansiblego/ansible-go-aws/internal/wait"
+)
+
+// profileName gives the name in an ARN, or the name itself. IAM ignores its case, and it is unique in an account.
+func profileName(nameOrARN string) string {
+	if nameOrARN == "" {
+		return ""
+	}
+	return strings.ToLower(path.Base(nameOrARN))
+}
+
+func nameOf(profile *types.IamInstanceProfile) string {
+	if profile == nil {
+		return ""
+	}
+	return profileName(aws.ToString(profile.Arn))
+}
+
+var profileField = instances.Field[string]{Name: "iam_instance_profile", Read: func(i *types.Instance) string { return nameOf(i.IamInstanceProfile) }}
+
+// checkProfile tells a mistyped name from one that EC2 does not see yet. An ARN needs no permission in IAM.
+func (r *planner) checkProfile(ctx context.Context) error {
+	profile := instances.Profile(r.params.Profile)
+	if profile == nil || profile.Name == nil || r.checkedProfile {
+		return nil
+	}
+	r.checkedProfile = true
+	_, err := iam.NewFromConfig(r.cfg).GetInstanceProfile(ctx, &iam.GetInstanceProfileInput{InstanceProfileName: profile.Name})
+	if awsx.IsCode(err, "NoSuchEntity") {
+		r.fleet.PlanFailure(ctx, fmt.Errorf("instance profile %q does not exist", *profile.Name))
+	} else if err != nil {
+		return fmt.Errorf("look up instance profile %q: %w", *profile.Name, err)
+	}
+	return nil
+}
+
+func (r *planner) planProfile(ctx context.Context, i *types.Instance) error {
+	want := profileName(r.params.Profile)
+	if want == "" || !instances.Differs(r.fleet, i, profileField, want) {
+		return nil
+	}
+	id := *i.InstanceId
+	write := func(ctx context.Context) error { return r.setProfile(ctx, id) }
+	written := func(ctx context.Context) (bool, error) {
+		association, err := r.association(ctx, id)
+		return association != nil && nameOf(association.IamInstanceProfile) == want, err
+	}
+	r.addSettled(i, "set the instance profile of", func(ctx context.Context) error { return awsx.Once(ctx, write, written) })
+	return r.checkProfile(ctx)
+}
+
+// association returns what ties an instance to its profile, or nil.
+func (r *planner) association(ctx context.Context, id string) (*types.IamInstanceProfileAssociation, error) {
+	filters := []types.Filter{ec2x.Filter("instance-id", id)}
+	out, err := r.fleet.Client.DescribeIamInstanceProfileAssociations(ctx, &ec2.DescribeIamInstanceProfileAssociationsInput{Filters: filters})
+	if err != nil {
+		return nil, err
+	}
+	for _, association := range out.IamInstanceProfileAssociations {
+		if association.State == types.IamInstanceProfileAssociationStateAssociated || association.State == types.IamInstanceProfileAssociationStateAssociating {
+			return &association, nil
+		}
+	}
+	return nil, nil
+}
+
+// setProfile replaces the profile in one call, which EC2 allows only on a running instance.
+func (r *planner) setProfile(ctx context.Context, id string) error {
+	client, profile := r.fleet.Client, instances.Profile(r.params.Profile)
+	old, err := r.association(ctx, id)
+	if err != nil {
+		return err
+	}
+	if old != nil && instances.State(r.fleet.Latest([]string{id})[0]) != instances.Running {
+		if _, err := client.DisassociateIamInstanceProfile(ctx, &ec2.DisassociateIamInstanceProfileInput{AssociationId: old.AssociationId}); err != nil {
+			return err
+		}
+		old = nil
+	}
+	passes := func(err error) bool { return instances.IsProfileUnseen(err) || awsx.IsCode(err, "IncorrectState") }
+	return wait.While(ctx, awsx.ProfileLag, passes, func(ctx context.Context) (err error) {
+		if old == nil {
+			_, err = client.AssociateIamInstanceProfile(ctx, &ec2.AssociateIamInstanceProfileInput{InstanceId: &id, IamInstanceProfile: profile})
+			return err
+		}
+		input := &ec2.ReplaceIamInstanceProfileAssociationInput{AssociationId: old.AssociationId, IamInstanceProfile: profile}
+		_, err = client.ReplaceIamInstanceProfileAssociation(ctx, input)
+		return err
+	})
+}

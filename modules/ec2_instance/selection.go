@@ -1,0 +1,140 @@
+package ec2instance
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/ansiblego/ansible-go-aws/internal/ec2x"
+	"github.com/ansiblego/ansible-go-aws/internal/query"
+	"github.com/ansiblego/ansible-go-aws/pkg/ansiblemod"
+)
+
+const noSelector = "nothing says which instances are this task's. Give instance_ids, a name, or filters on more than the state"
+
+// chooseSelection fills in the fleet's selection.
+func (r *planner) chooseSelection(ctx context.Context) error {
+	p, s := r.params, &r.fleet.Selection
+	if err := s.SetIDs(ctx, p.InstanceIDs); err != nil {
+		return err
+	}
+	if s.Nothing {
+		if !p.canLaunch() {
+			query.WarnEmpty(ctx, "instance_ids")
+			return nil
+		}
+		// The other options still keep the task from launching on every run.
+		s.Nothing = false
+		s.Vague = "instance_ids is empty. Give it a value, or leave it out"
+	}
+	switch {
+	case len(p.Filters) > 0:
+		return r.selectByFilters(ctx)
+	case len(s.IDs) > 0:
+		return nil
+	}
+	return r.selectByOptions(ctx)
+}
+
+func (r *planner) selectByFilters(ctx context.Context) error {
+	s := &r.fleet.Selection
+	dashed, err := r.params.Filters.Dashed()
+	if err != nil {
+		return err
+	}
+	filters, err := dashed.List()
+	if err != nil {
+		return err
+	}
+	beyondState := len(s.IDs) > 0
+	for _, filter := range filters {
+		if err := s.AddFilter(ctx, filter); err != nil {
+			return err
+		}
+		beyondState = beyondState || !strings.HasPrefix(*filter.Name, "instance-state-")
+	}
+	if !beyondState {
+		s.Vague = noSelector
+	}
+	return nil
+}
+
+// selectByOptions selects by name, network and image together.
+func (r *planner) selectByOptions(ctx context.Context) error {
+	p, s := r.params, &r.fleet.Selection
+	name, written := p.tags()["Name"]
+	named := strings.TrimSpace(name) != ""
+	switch {
+	case named:
+		s.Tags = map[string]string{"Name": name}
+	case written || ansiblemod.WrittenEmpty(ctx, "name"):
+		return errors.New("the name is empty, so it selects nothing. Give it a value, or select by instance_ids or filters")
+	case len(p.Attachments) > 0:
+	case p.ImageID == "" && p.Template == nil:
+		return errors.New(noSelector)
+	case p.Count != nil && p.State != absent:
+		s.Nothing = true // what matched would be strangers, and the task launches anyway
+		return nil
+	default:
+		s.Vague = noSelector
+		if err := r.narrowToTemplate(ctx); err != nil {
+			return err
+		}
+	}
+	if ansiblemod.WrittenEmpty(ctx, "image") || p.Image != (image{}) && p.ImageID == "" {
+		s.Vague = "image.id is empty. Give it a value, or leave image out"
+	}
+	if err := s.Narrow(ctx, "image_id", "image-id", p.ImageID); err != nil {
+		return err
+	}
+	return r.narrowToNetwork(ctx, named)
+}
+
+// narrowToTemplate keeps a task that has only a template from taking every instance of the region for its own.
+func (r *planner) narrowToTemplate(ctx context.Context) error {
+	version, err := r.readTemplate(ctx)
+	if version != nil {
+		r.fleet.Selection.Tags = map[string]string{"aws:ec2launchtemplate:id": *version.LaunchTemplateId}
+	} else if r.params.Template != nil {
+		r.fleet.Selection.Tags = map[string]string{"aws:ec2launchtemplate:id": ""} // no instance has that
+	}
+	return err
+}
+
+func (r *planner) narrowToNetwork(ctx context.Context, named bool) error {
+	p, s := r.params, &r.fleet.Selection
+	if err := s.Narrow(ctx, "vpc_subnet_id", "subnet-id", p.subnet()); err != nil {
+		return err
+	}
+	if named && p.subnet() != "" {
+		return nil // interfaces do not select, so that the task can attach them
+	}
+	if len(p.Attachments) > 0 {
+		var ids []string
+		for _, existing := range p.Attachments {
+			ids = append(ids, existing.ID)
+		}
+		if slices.ContainsFunc(ids, isNoInterfaceID) {
+			return fmt.Errorf("each network interface needs an id such as eni-0123456789abcdef0, but they are %q", ids)
+		}
+		s.Filters = append(s.Filters, ec2x.Filter("network-interface.network-interface-id", ids...))
+		return nil
+	}
+	if p.subnet() != "" || p.Template != nil {
+		return nil
+	}
+	for _, option := range []string{"availability_zone", "network_interfaces_ids"} {
+		if ansiblemod.WrittenEmpty(ctx, option) {
+			s.Vague = option + " is empty. Give it a value, or leave it out"
+		}
+	}
+	subnet, err := r.defaultSubnet(ctx)
+	s.Filters = append(s.Filters, ec2x.Filter("subnet-id", subnet))
+	return err
+}
+
+func isNoInterfaceID(id string) bool {
+	return !strings.HasPrefix(id, "eni-") || strings.ContainsAny(id, "*?")
+}
