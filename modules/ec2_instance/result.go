@@ -64,15 +64,16 @@ func specOf(request ec2.RunInstancesInput, count int) map[string]any {
 func withAPINames(request any) (fields map[string]any) {
 	text, _ := json.Marshal(request) // the SDK's requests hold only plain data
 	_ = json.Unmarshal(text, &fields)
-	dropUnset(fields)
+	tidy(fields)
 	return fields
 }
 
-func dropUnset(value any) {
+// tidy drops the fields that are not set, and makes the numbers whole again.
+func tidy(value any) {
 	switch value := value.(type) {
 	case []any:
 		for _, item := range value {
-			dropUnset(item)
+			tidy(item)
 		}
 	case map[string]any:
 		for key, item := range value {
@@ -80,7 +81,10 @@ func dropUnset(value any) {
 			if item == nil || item == "" && key != "Value" && key != "NoDevice" {
 				delete(value, key)
 			}
-			dropUnset(item)
+			if number, isNumber := item.(float64); isNumber {
+				value[key] = int64(number)
+			}
+			tidy(item)
 		}
 	}
 }
