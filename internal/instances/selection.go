@@ -66,6 +66,14 @@ func (s *Selection) SetIDs(ctx context.Context, ids []string) error {
 	return nil
 }
 
+// CheckExactCount refuses false, which a template gives for a missing number, and which would count as 0.
+func CheckExactCount(ctx context.Context) error {
+	if ansiblemod.WrittenBool(ctx, "exact_count") {
+		return errors.New("exact_count must be a number, not true or false")
+	}
+	return nil
+}
+
 // Narrow adds a filter for an option whose value is no pattern, such as a subnet's id.
 // If the task wrote the option empty, the search is wider than was meant, and so is vague.
 func (s *Selection) Narrow(ctx context.Context, option, filter, value string) error {

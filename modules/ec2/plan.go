@@ -2,6 +2,7 @@ package ec2
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"time"
@@ -18,7 +19,7 @@ type planner struct {
 }
 
 func plan(ctx context.Context, p params) (*ansiblemod.Plan[result], error) {
-	if err := p.check(); err != nil {
+	if err := errors.Join(p.check(), instances.CheckExactCount(ctx)); err != nil {
 		return nil, err
 	}
 	selection, err := p.selection(ctx)

@@ -30,7 +30,7 @@ type planner struct {
 }
 
 func plan(ctx context.Context, p params) (*ansiblemod.Plan[result], error) {
-	if err := p.normalise(); err != nil {
+	if err := errors.Join(p.normalise(), instances.CheckExactCount(ctx)); err != nil {
 		return nil, err
 	}
 	cfg, err := p.Load(ctx)

@@ -49,7 +49,7 @@ func (t *task) validate(spec *argspec.Spec, text string, v argspec.Validation) (
 		return nil, err
 	}
 	v.Module = t.name
-	t.empty = emptyOptions(spec, args)
+	t.written = byOptionName(spec, args)
 	values, err := v.Run(spec, args)
 	shown := hide(spec, values)
 	t.warnings = v.Warnings
@@ -64,13 +64,15 @@ func (t *task) validate(spec *argspec.Spec, text string, v argspec.Validation) (
 	return values, err
 }
 
-func emptyOptions(spec *argspec.Spec, args *pyval.Dict) (names []string) {
+// byOptionName returns the arguments with each alias replaced by its option's name.
+func byOptionName(spec *argspec.Spec, args *pyval.Dict) map[string]any {
+	values := map[string]any{}
 	for key, value := range args.All() {
-		if option := spec.Find(key); option != nil && isEmpty(value) {
-			names = append(names, option.Name)
+		if option := spec.Find(key); option != nil {
+			values[option.Name] = value
 		}
 	}
-	return names
+	return values
 }
 
 func isEmpty(value any) bool {

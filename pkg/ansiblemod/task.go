@@ -21,7 +21,7 @@ type task struct {
 	deprecations []Deprecation
 	secrets      secrets
 	done         []string
-	empty        []string // the options that were written with no value
+	written      map[string]any // the top-level options, before their conversion
 	attached     map[string]any
 }
 
@@ -56,8 +56,18 @@ func Qualified(ctx context.Context) (qualified bool) {
 // blank text, or an empty list or dictionary. A template gives those for a variable that holds
 // nothing, so an option that narrows what a task deletes should not then count as left out.
 func WrittenEmpty(ctx context.Context, option string) (empty bool) {
-	update(ctx, func(t *task) { empty = slices.Contains(t.empty, option) })
+	update(ctx, func(t *task) {
+		value, written := t.written[option]
+		empty = written && isEmpty(value)
+	})
 	return empty
+}
+
+// WrittenBool reports whether the task wrote a top-level option as true or false.
+// Ansible takes those for the integers 1 and 0, which a number that deletes things should not.
+func WrittenBool(ctx context.Context, option string) (isBool bool) {
+	update(ctx, func(t *task) { _, isBool = t.written[option].(bool) })
+	return isBool
 }
 
 // Warnf adds a warning to the result, once.
