@@ -60,7 +60,7 @@ def facets(option):
     return kept | {"required": bool(option.get("required")), "choices": sorted(option.get("choices", [])) or None}
 
 
-def option_differences(released, ours, prefix=""):
+def option_differences(released, ours, notes, prefix=""):
     """Yields what ours lacks or declares otherwise. More options and aliases are no difference."""
     by_name = {alias: option for name, option in ours.items() for alias in (name, *option.get("aliases", []))}
     for name, option in released.items():
@@ -71,10 +71,11 @@ def option_differences(released, ours, prefix=""):
         yield from (f"{path}: alias {a} -> absent" for a in option.get("aliases", []) if by_name.get(a) is not mine)
         yield from differences(facets(option), facets(mine), path)
         if "suboptions" in mine:
-            yield from option_differences(option.get("suboptions", {}), mine["suboptions"], f"{path}.")
+            yield from option_differences(option.get("suboptions", {}), mine["suboptions"], notes, f"{path}.")
         else:
-            # A free-form dictionary names its keys in prose.
-            keys = set(option.get("suboptions", {})) - set(re.findall(r"\w+", mine["description"]))
+            # A free-form dictionary names its keys in its description, or in the notes if it points to them.
+            prose = " ".join(notes) if "notes" in mine["description"] else mine["description"]
+            keys = set(option.get("suboptions", {})) - set(re.findall(r"\w+", prose))
             yield from (f"{path}.{key}: option -> absent" for key in sorted(keys))
 
 
@@ -100,8 +101,9 @@ def test_every_documented_option_is_accepted(env, subtests, claims):
     docs = output("ansible-doc", "--json", *COUNTERPARTS.values(), env=with_ansible(env, RELEASED.parent))
     for module, name in COUNTERPARTS.items():
         with subtests.test(module):
-            ours = output(BIN / module, "--describe", env=env)["options"]
-            found = set(option_differences(docs[name]["doc"]["options"], ours)) - same
+            ours = output(BIN / module, "--describe", env=env)
+            released = docs[name]["doc"]["options"]
+            found = set(option_differences(released, ours["options"], ours.get("notes"))) - same
             assert objections(sorted(found), differ.get(module, {}), {}) == []
 
 

@@ -11,6 +11,30 @@ from tests.compat.parity.state import by
 
 ABSENT = {"state": "absent"}
 
+OPTIONS_DIFFER = {
+    "autoscaling_lifecycle_hook": {
+        "rule-omitted": ["default_result.default: * -> null"],
+        "hook-metadata": ["notification_meta_data.type: 'str' -> 'raw'"],
+    },
+    "autoscaling_policy": {
+        "rule-omitted": ["metric_aggregation.default: * -> null", "policy_type.default: * -> null"],
+        "rule-more": [
+            "policy_type.choices: * -> ['PredictiveScaling', *",
+            "*.predefined_metric_type.choices: * -> *'ASGAverageCPUUtilizationHighResolution'*",
+        ],
+    },
+    "cloudwatch_metric_alarm": {
+        "rule-omitted": [
+            "*_actions.default: [] -> null",
+            "metrics.default: [] -> null",
+            "treat_missing_data.default: * -> null",
+            "unit.choices: * -> null",  # so that "" can remove it; the module checks the rest
+        ],
+        "rule-more": ["comparison.choices: * -> ['<', '<=', '>', '>=', *"],
+        "alarm-refusal": ["metrics.metric_stat.metric*.required: false -> true"],
+    },
+}
+
 
 def policies(aws):
     return by("PolicyName", aws.client("autoscaling").describe_policies()["ScalingPolicies"])
