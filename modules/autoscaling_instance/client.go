@@ -3,7 +3,9 @@ package autoscalinginstance
 import (
 	"context"
 	"errors"
+	"time"
 
+	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/autoscaling"
 
 	"github.com/ansiblego/ansible-go-aws/internal/asgx"
@@ -14,8 +16,11 @@ import (
 
 // client reads and changes the instances of one group.
 type client struct {
+	cfg   aws.Config
 	api   *autoscaling.Client
 	group string
+	// timeout limits each wait.
+	timeout time.Duration
 	// last is the newest read, which spares the result a call of its own.
 	last members
 }
@@ -95,10 +100,15 @@ func (c *client) terminate(ctx context.Context, id string, decrement bool) error
 	if len(c.last.staying(ids)) == 0 {
 		return nil
 	}
+	decrement = decrement && len(counted(c.last, ids)) > 0
 	input := &autoscaling.TerminateInstanceInAutoScalingGroupInput{InstanceId: &id, ShouldDecrementDesiredCapacity: &decrement}
-	return c.moveOnce(ctx, ids, []phase{starting, inService, enteringStandby, inStandby}, func(ctx context.Context) error {
+	write := func(ctx context.Context) error {
 		_, err := c.api.TerminateInstanceInAutoScalingGroup(ctx, input)
 		return err
+	}
+	busy := func(err error) bool { return awsx.IsCode(err, "ScalingActivityInProgress") }
+	return c.moveOnce(ctx, ids, []phase{starting, inService, enteringStandby, inStandby}, func(ctx context.Context) error {
+		return wait.While(ctx, c.timeout, busy, write)
 	})
 }
 

@@ -37,6 +37,7 @@ var Module = ansiblemod.Module[params, result]{
 		"autoscaling:AttachInstances", "autoscaling:DescribeAutoScalingGroups", "autoscaling:DetachInstances",
 		"autoscaling:EnterStandby", "autoscaling:ExitStandby", "autoscaling:SetInstanceHealth",
 		"autoscaling:SetInstanceProtection", "autoscaling:TerminateInstanceInAutoScalingGroup",
+		"elasticloadbalancing:DescribeInstanceHealth", "elasticloadbalancing:DescribeTargetHealth",
 	},
 	Rules: ansiblemod.Rules{RequiredIf: []ansiblemod.Requirement{
 		{Option: "state", Equals: terminated, Needs: []string{"instance_ids"}},

@@ -271,3 +271,70 @@ func TestProtectionAndPurgingKeepOutOfARollout(t *testing.T) {
 		w.refuses(args{"instance_ids": w.ids[0], "purge_instances": true}, "unfinished replacement")
 	})
 }
+
+func TestPurgingWaitsUntilTheBalancersUseTheNamedInstances(t *testing.T) {
+	inWorld(t, 3, func(w *world) {
+		w.group.LoadBalancerNames = []string{"front"}
+		w.cloud.Balancers["front"] = &asgfake.Balancer{}
+		w.pass(5 * time.Minute)
+		kept := w.group.Member(w.ids[0])
+		w.cloud.Balancers["front"].DisabledZones = []string{*kept.AvailabilityZone}
+		task := args{"instance_ids": kept.ID(), "purge_instances": true, "decrement_desired_capacity": true}
+		w.refuses(task, "in load balancer front")
+
+		w.cloud.Balancers["front"].DisabledZones = nil
+		modtest.Converges(w.t, w.module, web.With(task), w.cloud.Writes)
+	})
+}
+
+func TestPurgingNeverLeavesTheGroupWithoutService(t *testing.T) {
+	inWorld(t, 3, func(w *world) {
+		w.toStandby(w.ids[0])
+		w.refuses(args{"instance_ids": w.ids[0], "state": "attached", "purge_instances": true}, "none would be left in service")
+		w.refuses(args{"instance_ids": w.ids[1], "health": "Unhealthy", "purge_instances": true}, "every instance")
+
+		w.group.SuspendedProcesses = []types.SuspendedProcess{{ProcessName: new("ReplaceUnhealthy")}}
+		w.group.Member(w.ids[1]).HealthStatus = new("Unhealthy")
+		w.refuses(args{"instance_ids": w.ids[1], "purge_instances": true}, "Unhealthy")
+	})
+}
+
+func TestRemovingAnInstanceInStandbyCostsNoOther(t *testing.T) {
+	for _, state := range []string{terminated, detached} {
+		t.Run(state, func(t *testing.T) {
+			inWorld(t, 4, func(w *world) {
+				w.toStandby(w.ids[0])
+				w.ok(args{"instance_ids": w.ids[:2], "state": state, "decrement_desired_capacity": true})
+				w.pass(10 * time.Minute)
+				if !slices.Equal(w.members(), w.ids[2:]) {
+					w.t.Errorf("the group has %v, want %v", w.members(), w.ids[2:])
+				}
+			})
+		})
+	}
+}
+
+func TestATerminationWaitsForAnActivityThatBlocksIt(t *testing.T) {
+	inWorld(t, 3, func(w *world) {
+		w.group.BusyUntil = time.Now().Add(30 * time.Second)
+		w.ok(args{"instance_ids": w.ids[0], "state": "terminated"})
+	})
+}
+
+func TestAnInstanceThatDiesWhileStartingCountsAsTerminated(t *testing.T) {
+	inWorld(t, 3, func(w *world) {
+		id := w.outsiders[0]
+		w.ok(args{"instance_ids": id, "wait": false})
+		time.AfterFunc(5*time.Second, func() {
+			w.cloud.Do(func() {
+				_, _ = w.cloud.TerminateInstanceInAutoScalingGroup(&autoscaling.TerminateInstanceInAutoScalingGroupInput{
+					InstanceId: &id, ShouldDecrementDesiredCapacity: new(true),
+				})
+			})
+		})
+		w.ok(args{"instance_ids": id, "state": "terminated", "decrement_desired_capacity": true})
+		if *w.group.DesiredCapacity != 3 {
+			w.t.Errorf("the desired capacity is %d, want 3", *w.group.DesiredCapacity)
+		}
+	})
+}

@@ -29,8 +29,8 @@ type params struct {
 	GroupName          string   `arg:"group_name,required" doc:"Name of the group."`
 	State              string   `arg:"state" choices:"present,attached,terminated,detached,standby" doc:"attached adds instances to the group, and present also ends their Standby. When omitted, it is present for instance_ids, and without those no instance is moved."`
 	InstanceIDs        []string `arg:"instance_ids" doc:"The instances. All of the group's when omitted, and none when empty. detached and terminated ignore those outside the group."`
-	Purge              bool     `arg:"purge_instances" default:"false" doc:"With present or attached, whether to terminate the members that instance_ids does not name, once the named ones are in the group."`
-	Decrement          bool     `arg:"decrement_desired_capacity" default:"false" doc:"Whether standby, detached, terminated and purging lower the desired capacity."`
+	Purge              bool     `arg:"purge_instances" default:"false" doc:"With present or attached, whether to terminate the members that instance_ids does not name, once the named ones are healthy in the group and in its load balancers."`
+	Decrement          bool     `arg:"decrement_desired_capacity" default:"false" doc:"Whether standby, detached, terminated and purging lower the desired capacity. They never do for an instance that is already in Standby, since the group would terminate another."`
 	Health             string   `arg:"health" choices:"Healthy,Unhealthy" doc:"The health to report. The group replaces an unhealthy instance. Left alone when omitted."`
 	RespectGracePeriod bool     `arg:"respect_grace_period" default:"true" doc:"Whether AWS may ignore health for an instance that is still in the group's grace period."`
 	Protection         *bool    `arg:"protection" doc:"Whether the instances are protected from scale-in. Left alone when omitted."`
@@ -49,6 +49,9 @@ func (p *params) check(ctx context.Context) error {
 	if p.Purge && (p.removes() || p.State == standby) {
 		ansiblemod.Warnf(ctx, "purge_instances has no effect with state %s.", p.State)
 		p.Purge = false
+	}
+	if p.Purge && p.Health == unhealthy && p.InstanceIDs != nil {
+		return errors.New("purge_instances with health Unhealthy would terminate every instance of the group")
 	}
 	if p.InstanceIDs == nil {
 		if p.removes() || p.State == standby { // the option was there, but null

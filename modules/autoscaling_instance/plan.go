@@ -10,6 +10,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/autoscaling"
 
 	"github.com/ansiblego/ansible-go-aws/internal/asgx"
+	"github.com/ansiblego/ansible-go-aws/internal/serving"
 	"github.com/ansiblego/ansible-go-aws/internal/sets"
 	"github.com/ansiblego/ansible-go-aws/pkg/ansiblemod"
 )
@@ -53,14 +54,17 @@ func plan(ctx context.Context, p params) (*ansiblemod.Plan[result], error) {
 	have, want := membersOf(group), changes.predict(&p, group)
 	r := planner{
 		params:  &p,
-		client:  &client{api: api, group: p.GroupName, last: have},
+		client:  &client{cfg: cfg, api: api, group: p.GroupName, timeout: p.timeout(), last: have},
 		have:    have,
 		changes: changes,
 		plan:    &ansiblemod.Plan[result]{Before: diffSide(have), After: diffSide(want), Result: newResult(p.GroupName, want, changes)},
 	}
+	if resting := have.in(slices.Concat(changes.detach, changes.terminate), enteringStandby, inStandby); p.Decrement && len(resting) > 0 {
+		ansiblemod.Warnf(ctx, "The desired capacity is not lowered for an instance in Standby, since the group would terminate another: %s.", have.describe(resting))
+	}
 	r.planMoves()
 	r.planArrival()
-	r.planPurge()
+	r.planPurge(serving.Attached(group))
 	r.planProtection()
 	r.planHealth()
 	r.plan.Reread = r.reread
@@ -82,17 +86,21 @@ func planWithoutGroup(ctx context.Context, p *params) *ansiblemod.Plan[result] {
 func (r *planner) planMoves() {
 	c, decrement := r.changes, r.params.Decrement
 	if len(c.unsettled) > 0 {
-		r.await(inPhase(c.unsettled, outside, inService, inStandby), "finish their transition")
+		settled := []phase{outside, inService, inStandby}
+		if r.params.removes() {
+			settled = append(settled, terminating)
+		}
+		r.await(inPhase(c.unsettled, settled...), "finish their transition")
 	}
 	r.addBatches(c.attach, movesPerCall, "attach %s to", r.client.attach)
 	r.addBatches(c.exitStandby, movesPerCall, "end the Standby of %s in", r.client.exitStandby)
 	r.addBatches(c.enterStandby, movesPerCall, "put %s in Standby in", func(ctx context.Context, ids []string) error {
 		return r.client.enterStandby(ctx, ids, decrement)
 	})
-	r.addBatches(c.detach, movesPerCall, "detach %s from", func(ctx context.Context, ids []string) error {
-		return r.client.detach(ctx, ids, decrement)
-	})
-	r.addTerminations(c.terminate, decrement)
+	active := counted(r.have, c.detach)
+	r.addDetachments(sets.Without(c.detach, active), false)
+	r.addDetachments(active, decrement)
+	r.addTerminations(c.terminate)
 }
 
 // planArrival waits for the instances to reach the task's state, also those that an earlier run sent on their way.
@@ -119,11 +127,13 @@ func (r *planner) planArrival() {
 	}
 }
 
-func (r *planner) planPurge() {
+func (r *planner) planPurge(balancers []string) {
 	purge := r.changes.purge
-	serving := counted(r.have, purge)
-	r.addTerminations(sets.Without(purge, serving), false)
-	r.addTerminations(serving, r.params.Decrement)
+	if len(counted(r.have, purge)) > 0 {
+		r.plan.Await(r.client.untilRelieved(purge, r.changes.selected, balancers),
+			"wait for the named instances of group %q to serve, before the others are purged", r.params.GroupName)
+	}
+	r.addTerminations(purge)
 	if r.params.Wait && len(purge) > 0 {
 		r.await(gone(purge), "be terminated")
 	}
@@ -163,9 +173,15 @@ func (r *planner) planHealth() {
 	}
 }
 
-func (r *planner) addTerminations(ids []string, decrement bool) {
+func (r *planner) addDetachments(ids []string, decrement bool) {
+	r.addBatches(ids, movesPerCall, "detach %s from", func(ctx context.Context, ids []string) error {
+		return r.client.detach(ctx, ids, decrement)
+	})
+}
+
+func (r *planner) addTerminations(ids []string) {
 	r.addBatches(ids, 1, "terminate %s in", func(ctx context.Context, ids []string) error {
-		return r.client.terminate(ctx, ids[0], decrement)
+		return r.client.terminate(ctx, ids[0], r.params.Decrement)
 	})
 }
 
@@ -178,7 +194,7 @@ func (r *planner) addBatches(ids []string, size int, action string, write func(c
 }
 
 func (r *planner) await(reached condition, what string) {
-	r.plan.Await(r.client.until(r.params.timeout(), reached), "wait for instances of group %q to %s", r.params.GroupName, what)
+	r.plan.Await(r.client.until(reached), "wait for instances of group %q to %s", r.params.GroupName, what)
 }
 
 func (r *planner) reread(ctx context.Context) (*result, error) {

@@ -37,6 +37,17 @@ func membersOf(group *types.AutoScalingGroup) members {
 
 func (m members) ids() []string { return slices.Sorted(maps.Keys(m)) }
 
+// instances returns those of the ids that the group lists.
+func (m members) instances(ids []string) []types.Instance {
+	var found []types.Instance
+	for _, id := range ids {
+		if i, listed := m[id]; listed {
+			found = append(found, i)
+		}
+	}
+	return found
+}
+
 func (m members) phase(id string) phase {
 	i, listed := m[id]
 	switch {

@@ -4,9 +4,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"time"
+	"slices"
 
+	"github.com/ansiblego/ansible-go-aws/internal/asgx"
 	"github.com/ansiblego/ansible-go-aws/internal/awsx"
+	"github.com/ansiblego/ansible-go-aws/internal/serving"
 	"github.com/ansiblego/ansible-go-aws/internal/sets"
 )
 
@@ -14,14 +16,46 @@ import (
 type condition func(now members) (pending string, err error)
 
 // until returns a step that waits for a condition.
-func (c *client) until(timeout time.Duration, reached condition) func(context.Context) error {
+func (c *client) until(reached condition) func(context.Context) error {
 	return func(ctx context.Context) error {
-		return awsx.Until(ctx, timeout, func(ctx context.Context) (string, error) {
+		return awsx.Until(ctx, c.timeout, func(ctx context.Context) (string, error) {
 			now, err := c.read(ctx)
 			if err != nil {
 				return "", err
 			}
 			return reached(now)
+		})
+	}
+}
+
+// untilRelieved returns a step that waits until the kept instances can take over from the purged ones.
+// A group calls an instance InService before its load balancers have checked it.
+func (c *client) untilRelieved(purged, kept, balancerIDs []string) func(context.Context) error {
+	return func(ctx context.Context) error {
+		return awsx.Until(ctx, c.timeout, func(ctx context.Context) (string, error) {
+			now, err := c.read(ctx)
+			if err != nil {
+				return "", err
+			}
+			if lost := now.in(kept, terminating); len(lost) > 0 {
+				return "", errors.New(now.describe(lost))
+			}
+			leaving := now.instances(purged)
+			if !slices.ContainsFunc(leaving, asgx.Viable) {
+				return "", nil
+			}
+			if missing := now.in(kept, outside); len(missing) > 0 {
+				return now.describe(missing), nil
+			}
+			balancers, err := serving.Read(ctx, c.cfg, balancerIDs)
+			if err != nil {
+				return "", err
+			}
+			heirs := now.instances(sets.Without(kept, now.in(kept, inStandby)))
+			if len(heirs) == 0 {
+				return now.describe(kept), nil
+			}
+			return asgx.Listed(balancers.ServedBy(leaving).Complaints(heirs)), nil
 		})
 	}
 }

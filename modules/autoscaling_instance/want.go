@@ -49,7 +49,7 @@ func decide(p *params, group *types.AutoScalingGroup) (*changes, error) {
 	if !p.removes() {
 		c.chooseSettings(p, group)
 	}
-	return c, errors.Join(c.checkSizes(p, group), c.checkRollout(p, group))
+	return c, errors.Join(c.checkPurge(have), c.checkSizes(p, group), c.checkRollout(p, group))
 }
 
 func (c *changes) chooseMoves(have members) error {
@@ -99,6 +99,15 @@ func (c *changes) chooseSettings(p *params, group *types.AutoScalingGroup) {
 	}
 }
 
+// checkPurge refuses to terminate what is in service for the sake of instances that stay in Standby.
+func (c *changes) checkPurge(have members) error {
+	resting := have.in(c.selected, enteringStandby, inStandby)
+	if c.goal == attached && len(resting) == len(c.selected) && len(counted(have, c.purge)) > 0 {
+		return fmt.Errorf("%s, so after the purge none would be left in service; state present ends Standby first", have.describe(resting))
+	}
+	return nil
+}
+
 // checkSizes refuses what AWS would refuse only at some later batch. It counts each
 // instance as 1, the least that it can weigh, and so never refuses what would work.
 func (c *changes) checkSizes(p *params, group *types.AutoScalingGroup) error {
@@ -108,7 +117,7 @@ func (c *changes) checkSizes(p *params, group *types.AutoScalingGroup) error {
 		return fmt.Errorf("that would raise the desired capacity of group %q from %d to %d, and its max_size is %d; raise that first",
 			p.GroupName, sizes.Desired, sizes.Desired+added, sizes.Max)
 	}
-	removed := int32(len(c.enterStandby) + len(c.detach) + len(c.terminate) + len(counted(membersOf(group), c.purge)))
+	removed := int32(len(counted(membersOf(group), slices.Concat(c.enterStandby, c.detach, c.terminate, c.purge))))
 	lowest := sizes.Desired + added - removed
 	if p.Decrement && removed > 0 && lowest < sizes.Min {
 		return fmt.Errorf("that would lower the desired capacity of group %q from %d to %d, and its min_size is %d; lower that first",
@@ -118,7 +127,7 @@ func (c *changes) checkSizes(p *params, group *types.AutoScalingGroup) error {
 }
 
 // counted returns those of the ids that are part of the desired capacity. Lowering that
-// for a purged instance in Standby would have the group scale in one of the named ones.
+// for an instance in Standby would have the group scale in one that is in service.
 func counted(have members, ids []string) []string { return have.in(ids, starting, inService) }
 
 // checkRollout keeps out of the way of ec2_asg, which protects instances while it replaces
