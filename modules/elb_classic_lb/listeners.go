@@ -98,6 +98,10 @@ func (e *edit) replaceListeners(ports []int32) {
 }
 
 func (e *edit) swapListeners(ctx context.Context, before, after *state, ports []int32) error {
+	notes, err := e.writeNotes(ctx, after, ports)
+	if err != nil {
+		return err
+	}
 	ctx = context.WithoutCancel(ctx) // an interruption must not leave a port closed
 	occupied := slices.DeleteFunc(slices.Clone(ports), func(port int32) bool { return before.listeners[port] == listener{} })
 	if err := e.deleteListeners(ctx, occupied...); err != nil {
@@ -114,6 +118,9 @@ func (e *edit) swapListeners(ctx context.Context, before, after *state, ports []
 		if err == nil {
 			err = e.restorePolicies(ctx, before, ports)
 		}
+		if err == nil {
+			_ = e.untag(ctx, notes) // else the next run does
+		}
 		return undone(refusal, err, "the old listener")
 	}
 	if err := e.restorePolicies(ctx, after, ports); err != nil {
@@ -126,7 +133,7 @@ func (e *edit) swapListeners(ctx context.Context, before, after *state, ports []
 			}
 		}
 	}
-	return nil
+	return e.untag(ctx, notes)
 }
 
 // restorePolicies gives listeners that were just made the policies that they have in s.

@@ -23,7 +23,10 @@ var Module = ansiblemod.Module[params, result]{
 		"Creates, edits or deletes a classic load balancer. An omitted option leaves its setting alone.",
 		"An edit adds before it removes, and never recreates the balancer, so its DNS name stays. A different scheme fails the task.",
 		"Certificates and stickiness change in place, and keep the listener's TLS policy. AWS cannot change a listener's protocols or instance port, " +
-			"so that listener is deleted and made again at once. If AWS refuses the new one, the old one is put back.",
+			"so that listener is deleted and made again at once. If AWS refuses the new one, the old one is put back. " +
+			"Meanwhile a tag, ansiblego:listener-PORT, names its policies, so that the next run restores them if this one is killed.",
+		"Before a zone is taken out, or its subnet replaced, the task waits for an instance of another zone to be in service, even without wait. " +
+			"If no other zone has an instance, it warns and goes on.",
 	},
 	Examples: `- name: Put a balancer in front of the web servers
   elb_classic_lb:
@@ -51,7 +54,7 @@ var Module = ansiblemod.Module[params, result]{
     wait: true
 `,
 	Permissions: []string{
-		"ec2:DescribeNetworkInterfaces", "ec2:DescribeSecurityGroups", "ec2:DescribeSubnets",
+		"ec2:DescribeInstances", "ec2:DescribeNetworkInterfaces", "ec2:DescribeSecurityGroups", "ec2:DescribeSubnets",
 		"elasticloadbalancing:AddTags",
 		"elasticloadbalancing:ApplySecurityGroupsToLoadBalancer",
 		"elasticloadbalancing:AttachLoadBalancerToSubnets",
@@ -96,6 +99,9 @@ type task struct {
 }
 
 func plan(ctx context.Context, cfg aws.Config, p params) (*ansiblemod.Plan[result], error) {
+	if err := p.checkPurges(); err != nil {
+		return nil, err
+	}
 	p = p.cleaned()
 	if err := p.check(); err != nil {
 		return nil, err

@@ -85,36 +85,45 @@ func (t *task) wantNamedGroups(ctx context.Context, want *state, vpc string) err
 	return nil
 }
 
-// addNetwork adds zones, and then replaces subnets within their zones.
-func (e *edit) addNetwork() error {
+// addZones gives the balancer the zones that it lacks.
+func (e *edit) addZones() {
 	if e.Zones != nil {
 		if zones := sets.Without(e.want.zones, e.now.zones); len(zones) > 0 {
 			e.write(func(ctx context.Context) error { return elbx.EnableZones(ctx, e.api, e.Name, zones...) }, "enable zones %s on", listed(zones))
 		}
-		return nil
+		return
 	}
-	added, removed := sets.Diff(e.now.subnets, e.want.subnets)
-	replaces := map[string]string{}
-	var inNewZones []string
-	for _, subnet := range added {
-		i := slices.IndexFunc(removed, func(old string) bool { return e.zoneOf[old] != "" && e.zoneOf[old] == e.zoneOf[subnet] })
-		if i < 0 {
-			inNewZones = append(inNewZones, subnet)
-		} else {
-			replaces[subnet] = removed[i]
+	added := sets.Without(e.want.subnets, e.now.subnets)
+	added = slices.DeleteFunc(added, func(subnet string) bool { return e.inZoneOf(subnet) != "" })
+	if len(added) > 0 {
+		e.write(func(ctx context.Context) error { return e.attach(ctx, added...) }, "attach subnets %s to", listed(added))
+		e.now.subnets = slices.Concat(e.now.subnets, added)
+	}
+}
+
+// inZoneOf returns the balancer's subnet in the zone of another, or "".
+func (e *edit) inZoneOf(subnet string) string {
+	for _, attached := range e.now.subnets {
+		if zone := e.zoneOf[attached]; zone != "" && zone == e.zoneOf[subnet] {
+			return attached
 		}
 	}
-	if len(inNewZones) > 0 {
-		e.write(func(ctx context.Context) error { return e.attach(ctx, inNewZones...) }, "attach subnets %s to", listed(inNewZones))
-	}
-	for _, subnet := range sets.Without(added, inNewZones) {
-		old := replaces[subnet]
-		if len(e.now.subnets)+len(inNewZones) == 1 {
+	return ""
+}
+
+// replaceSubnets goes zone by zone, and lets another zone serve meanwhile.
+func (e *edit) replaceSubnets() error {
+	for _, subnet := range sets.Without(e.want.subnets, e.now.subnets) {
+		old := e.inZoneOf(subnet)
+		if len(e.now.subnets) == 1 {
 			return fmt.Errorf("%s cannot replace %s, the only subnet of load balancer %s, in the same zone: add a subnet of another zone too, and purge it afterwards", subnet, old, e.Name)
 		}
+		others := sets.Without(sets.Sorted(e.now.zones, e.want.zones), []string{e.zoneOf[old]})
+		e.awaitZones(others, sets.Sorted(e.now.instances, e.want.instances))
 		e.add(func(ctx context.Context) error { return e.swapSubnet(ctx, old, subnet) }, "replace subnet %s with %s in", old, subnet)
+		e.now.subnets = append(sets.Without(e.now.subnets, []string{old}), subnet)
+		e.healthIsStale = true
 	}
-	e.now.subnets = sets.Without(e.now.subnets, slices.Collect(maps.Values(replaces)))
 	return nil
 }
 
@@ -133,6 +142,9 @@ func (e *edit) swapSubnet(ctx context.Context, old, subnet string) error {
 }
 
 func (e *edit) removeNetwork() {
+	if len(sets.Without(e.now.zones, e.want.zones)) > 0 {
+		e.awaitZones(e.want.zones, e.want.instances)
+	}
 	if e.Zones != nil {
 		if zones := sets.Without(e.now.zones, e.want.zones); len(zones) > 0 {
 			e.write(func(ctx context.Context) error {

@@ -123,6 +123,23 @@ func cleanList(items []string) []string {
 	return sets.Without(sets.Distinct(trimmed), []string{""})
 }
 
+// checkPurges refuses a blank among the items to keep. An empty variable
+// leaves one, and what it stood for would be purged.
+func (p params) checkPurges() error {
+	check := func(option string, items []string, purge bool) error {
+		isBlank := func(item string) bool { return strings.TrimSpace(item) == "" }
+		if purge && p.State == "present" && len(cleanList(items)) > 0 && slices.ContainsFunc(items, isBlank) {
+			return fmt.Errorf("%s holds an empty item, and purge_%s would remove what it stands for", option, option)
+		}
+		return nil
+	}
+	return errors.Join(
+		check("instance_ids", p.Instances, p.PurgeInstances),
+		check("subnets", p.Subnets, p.PurgeSubnets),
+		check("zones", p.Zones, p.PurgeZones),
+	)
+}
+
 // check refuses options that are wrong whatever the balancer is like.
 func (p params) check() error {
 	if !elbx.IsName(p.Name) {

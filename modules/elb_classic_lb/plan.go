@@ -28,6 +28,8 @@ type edit struct {
 	// now is the balancer after the steps so far. It changes while planning, so no step may read it.
 	now  *state
 	want *state
+	// healthIsStale says that a step so far has taken instances out of service, which AWS may not report yet.
+	healthIsStale bool
 }
 
 func (t *task) Plan(ctx context.Context, steps *resource.Steps, have, want *state) error {
@@ -53,16 +55,19 @@ func (t *task) Plan(ctx context.Context, steps *resource.Steps, have, want *stat
 	// First comes what is added or changed in place. Draining is set before any instance leaves.
 	e.setAttributes()
 	e.addGroups()
-	if err := e.addNetwork(); err != nil {
-		return err
-	}
+	e.addZones()
 	e.addProxyPolicy()
 	e.addListeners()
+	e.setNotedTLS()
 	e.setStickiness()
+	e.removeOldNotes()
 	e.setHealthCheck()
 	e.addInstances()
 	e.setTags()
 
+	if err := e.replaceSubnets(); err != nil {
+		return err
+	}
 	e.removeInstances()
 	e.removeNetwork()
 	e.removeListeners()
@@ -177,14 +182,19 @@ func (e *edit) removeTags(names []string) {
 	if len(names) == 0 {
 		return
 	}
+	e.write(func(ctx context.Context) error { return e.untag(ctx, names) }, "remove tags %s from", listed(names))
+}
+
+func (e *edit) untag(ctx context.Context, names []string) error {
+	if len(names) == 0 {
+		return nil
+	}
 	in := &elb.RemoveTagsInput{LoadBalancerNames: []string{e.Name}}
 	for _, name := range names {
 		in.Tags = append(in.Tags, types.TagKeyOnly{Key: &name})
 	}
-	e.write(func(ctx context.Context) error {
-		_, err := e.api.RemoveTags(ctx, in)
-		return err
-	}, "remove tags %s from", listed(names))
+	_, err := e.api.RemoveTags(ctx, in)
+	return err
 }
 
 func (t *task) timeout() time.Duration { return time.Duration(t.WaitTimeout) * time.Second }

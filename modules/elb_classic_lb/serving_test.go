@@ -110,6 +110,13 @@ func (w *world) editAtRandom(r *rand.Rand) {
 	}
 	w.converge(w.randomTask(r, twin))
 	time.Sleep(time.Minute)
+	// While its subnet is replaced, the first zone's instance cannot serve. Only one in the other zone can.
+	if after := w.served(); before[twin] != after[twin] {
+		delete(firstLost, w.InstanceIDs[0])
+		if other := w.InstanceIDs[1]; !before[other] && !after[other] {
+			delete(firstLost, "some instance")
+		}
+	}
 	for _, item := range slices.Sorted(maps.Keys(w.served())) {
 		if firstLost[item] != "" {
 			w.Errorf("%s was not served after %s", item, firstLost[item])
@@ -125,4 +132,88 @@ func (w *world) editAtRandom(r *rand.Rand) {
 			w.Errorf("port %d lost its TLS policy %s", port, wanted)
 		}
 	}
+}
+
+// expectService fails the test if, after any call from now on, no instance is in service.
+func (w *world) expectService() {
+	healthy := func(id string) bool { return w.fake.State("web", id) == asgfake.TargetHealthy }
+	w.account.After = func(call awstest.Call) error {
+		if !slices.ContainsFunc(w.InstanceIDs, healthy) {
+			w.Errorf("no instance is in service after %s", call.Operation)
+		}
+		return nil
+	}
+}
+
+func TestSomeInstanceServesWhileEverySubnetIsReplaced(t *testing.T) {
+	inWorld(t, func(w *world) {
+		w.create(args{"instance_ids": w.InstanceIDs})
+		time.Sleep(time.Minute)
+		w.fake.Warm, w.fake.Lag = 50*time.Second, 3*time.Second
+		w.expectService()
+		w.converge(args{"purge_subnets": true, "subnets": []string{
+			w.network.AddSubnet(w.VPCID, "new-a", awstest.Zones[0], "10.0.8.0/24"),
+			w.network.AddSubnet(w.VPCID, "new-b", awstest.Zones[1], "10.0.9.0/24"),
+		}})
+	})
+}
+
+func TestTheOnlyServingZoneStaysUntilAnotherServes(t *testing.T) {
+	inWorld(t, func(w *world) {
+		w.create(args{"subnets": w.SubnetIDs[0], "instance_ids": w.InstanceIDs[0]})
+		time.Sleep(time.Minute)
+		w.fake.Warm, w.fake.Sick = 50*time.Second, w.InstanceIDs[1:]
+		w.expectService()
+		move := args{"subnets": w.SubnetIDs[1], "purge_subnets": true, "instance_ids": w.InstanceIDs[1]}
+		for range 2 {
+			ansiblemodtest.Fails(w, w.module, web(move), "0 of 1 in service")
+		}
+		w.fake.Sick = nil
+		w.converge(move)
+	})
+}
+
+func TestARunAfterAKillGivesAReplacedListenerItsPolicies(t *testing.T) {
+	for allowed := 1; allowed <= 3; allowed++ {
+		t.Run(fmt.Sprint("killed after write ", allowed), func(t *testing.T) {
+			inWorld(t, func(w *world) {
+				w.create(listeners(secure(on(443, "https", 8080, "http"), "a")).With(args{"stickiness": args{"type": "loadbalancer"}}))
+				w.harden(443)
+				task := listeners(secure(on(443, "https", 9090, "http"), "a")).With(args{"tags": args{}})
+				writes := 0
+				w.account.Before = func(call awstest.Call) error {
+					if writes == allowed {
+						return awstest.Denied
+					}
+					if call.Writes() {
+						writes++
+					}
+					return nil
+				}
+				ansiblemodtest.Run(w.Context(), w, w.module, web(task))
+				w.account.Before = nil
+				ansiblemodtest.OK(w, w.module, web(task))
+				w.equal(w.policies(443), lbCookieName+" strict")
+				w.equal(len(w.fake.Balancers["web"].Tags), 0)
+				w.unchanged(task)
+			})
+		})
+	}
+}
+
+func TestAnEmptyVariablePurgesNothing(t *testing.T) {
+	inWorld(t, func(w *world) {
+		w.create(args{"instance_ids": w.InstanceIDs})
+		w.refused(args{"instance_ids": []string{w.InstanceIDs[0], ""}, "purge_instance_ids": true}, "instance_ids holds an empty item")
+		w.refused(args{"subnets": w.SubnetIDs[0] + ",", "purge_subnets": true}, "subnets holds an empty item")
+		for _, blank := range []any{"", " ", []string{""}, []any{nil}} {
+			for _, option := range []string{"listeners", "instance_ids", "subnets", "security_group_ids"} {
+				writes := w.account.Writes()
+				ansiblemodtest.Run(w.Context(), w, w.module, web(args{option: blank, "purge_instance_ids": true, "purge_subnets": true}))
+				if w.account.Writes() > writes {
+					w.Fatalf("%s: %#v changed the balancer", option, blank)
+				}
+			}
+		}
+	})
 }

@@ -34,6 +34,8 @@ type state struct {
 	// sticky holds the name of a listener's stickiness policy, and tls the names of its other policies.
 	sticky map[int32]string
 	tls    map[int32][]string
+	// notes holds the names of the policies that a killed run had yet to restore.
+	notes map[int32][]string
 
 	// backends holds the names of each instance port's policies.
 	backends map[int32][]string
@@ -214,7 +216,7 @@ func (t *task) Find(ctx context.Context) (*state, error) {
 		return nil, awsx.Ignore(err, elbx.NotFound)
 	}
 	s := stateOf(read)
-	s.tags = tags[t.Name]
+	s.takeTags(tags[t.Name])
 	return s, nil
 }
 

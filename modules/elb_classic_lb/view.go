@@ -69,6 +69,9 @@ func (t *task) Pending(have, want, now *state) string {
 	case now == nil:
 		return "the balancer is not listed yet"
 	}
+	if len(now.notes) > 0 {
+		return "a listener is still being replaced"
+	}
 	have = cmp.Or(have, asCreated(want))
 
 	// An Auto Scaling group may add and remove other instances meanwhile.

@@ -58,6 +58,7 @@ func (t *task) Want(ctx context.Context, have *state) (*state, error) {
 	if err := t.wantListeners(ctx, want, isNew); err != nil {
 		return nil, err
 	}
+	want.followNotes()
 	t.wantProxyProtocol(ctx, have, want)
 	t.wantStickiness(ctx, have, want)
 

@@ -32,7 +32,8 @@ func (s *Service) state(b *Balancer, id string) asgfake.TargetState {
 		return asgfake.TargetUnregistered
 	case !slices.Contains(b.AvailabilityZones, *instance.Placement.AvailabilityZone):
 		return asgfake.TargetUnused
-	case time.Since(member.Registered) < s.Warm:
+	// A zone's instances go OutOfService when its subnet is detached [G], so they must pass their checks again.
+	case time.Since(member.Registered) < s.Warm, time.Since(b.Attached[*instance.Placement.AvailabilityZone]) < s.Warm:
 		return asgfake.TargetInitial
 	case slices.Contains(s.Sick, id):
 		return asgfake.TargetUnhealthy

@@ -2,6 +2,7 @@ package elbfake
 
 import (
 	"slices"
+	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	ec2types "github.com/aws/aws-sdk-go-v2/service/ec2/types"
@@ -24,6 +25,10 @@ func (s *Service) attach(b *Balancer, ids []string) error {
 		case slices.Contains(b.AvailabilityZones, *subnet.AvailabilityZone):
 			return misconfigured("ELB cannot be attached to multiple subnets in the same AZ")
 		}
+		if b.Attached == nil {
+			b.Attached = map[string]time.Time{}
+		}
+		b.Attached[*subnet.AvailabilityZone] = time.Now()
 		b.VPCId = subnet.VpcId
 		b.Subnets = append(b.Subnets, id)
 		b.AvailabilityZones = append(b.AvailabilityZones, *subnet.AvailabilityZone)

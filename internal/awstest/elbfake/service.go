@@ -55,6 +55,8 @@ type Balancer struct {
 	Described  []types.PolicyDescription
 	// Members are the instances that were registered or deregistered through this service.
 	Members map[string]Member
+	// Attached is when each zone got its subnet.
+	Attached map[string]time.Time
 }
 
 // snapshot is the state that a write at the time ended.
