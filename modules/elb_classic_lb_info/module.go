@@ -77,35 +77,34 @@ func read(ctx context.Context, p params) (*result, error) {
 
 // describe reads the rest about each balancer, and leaves out those that are deleted meanwhile.
 func describe(ctx context.Context, api *elb.Client, balancers []elbx.Balancer) ([]view, error) {
-	var (
-		names      []string
-		tags       map[string]map[string]string
-		attributes []*types.LoadBalancerAttributes
-		health     [][]types.InstanceState
-	)
+	var names []string
 	for _, b := range balancers {
 		names = append(names, elbx.Name(b))
 	}
-	err := awsx.Together(ctx,
+	var tags map[string]map[string]string
+	attributes := make([]*types.LoadBalancerAttributes, len(names))
+	health := make([][]types.InstanceState, len(names))
+
+	// All in one list, so that they share one limit on open connections.
+	lookUps := []func(context.Context) error{
 		func(ctx context.Context) (err error) {
 			tags, err = elbx.Tags(ctx, api, names)
 			return err
 		},
-		func(ctx context.Context) (err error) {
-			attributes, err = awsx.Map(ctx, names, func(ctx context.Context, name string) (*types.LoadBalancerAttributes, error) {
-				return readAttributes(ctx, api, name)
-			})
-			return err
-		},
-		func(ctx context.Context) (err error) {
-			health, err = awsx.Map(ctx, names, func(ctx context.Context, name string) ([]types.InstanceState, error) {
-				states, err := elbx.Health(ctx, api, name)
-				return states, awsx.Ignore(err, elbx.NotFound)
-			})
-			return err
-		},
-	)
-	if err != nil {
+	}
+	for i, name := range names {
+		lookUps = append(lookUps,
+			func(ctx context.Context) (err error) {
+				attributes[i], err = readAttributes(ctx, api, name)
+				return err
+			},
+			func(ctx context.Context) (err error) {
+				health[i], err = elbx.Health(ctx, api, name)
+				return awsx.Ignore(err, elbx.NotFound)
+			},
+		)
+	}
+	if err := awsx.Together(ctx, lookUps...); err != nil {
 		return nil, err
 	}
 	var views []view
