@@ -1,10 +1,13 @@
 """A group's instances and refreshes, and the look-ups of what it launches from."""
 
+from dataclasses import replace
+
 from tests.bench import scale
 from tests.bench.areas.groups import STAND_IN
 from tests.bench.cases import Case, Row, Scenario, add_group
 from tests.harness.aws import Emulator
 from tests.harness.launch_fields import send_empty_fields
+from tests.harness.proxy import Call, Reply
 
 GROUP = {"group_name": scale.GROUP}
 MEMBERS = "auto_scaling_instances"
@@ -34,10 +37,19 @@ def refreshes(aws: Emulator) -> list[Case]:
     return [Case("autoscaling_instance_refresh_info", "one refresh", GROUP, lists=("instance_refreshes", 1))]
 
 
+def list_all(call: Call) -> Reply | None:
+    """A hook. Asked for no page size, as by the Python module, moto stops at 15 templates and gives no token."""
+    if call.action != "DescribeLaunchTemplates" or "MaxResults" in call.params:
+        return None
+    body = call.body + b"&MaxResults=200"
+    return replace(call, body=body, headers=call.headers | {"Content-Length": str(len(body))}).forward()
+
+
 def templates(count: int) -> Scenario:
     def scenario(aws: Emulator) -> list[Case]:
         add_templates(aws, add_group(aws, 0).image_id, count)
-        return [Case("ec2_launch_template_info", f"{count} templates", {}, lists=("launch_templates", count), rounds=3)]
+        listed = ("launch_templates", count)
+        return [Case("ec2_launch_template_info", f"{count} templates", {}, lists=listed, rounds=3, hook=list_all)]
 
     return scenario
 
