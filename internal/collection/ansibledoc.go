@@ -21,7 +21,7 @@ EXAMPLES = %s
 RETURN = %s
 
 if __name__ == "__main__":
-    print('{"failed": true, "msg": "This file only documents %s. Run the module as a task of its own."}')
+    print('{"failed": true, "msg": "This file only documents %s. Run the module as a task of its own, or switch Ansible over with ansible-go-aws env."}')
 `
 
 // ansibleDoc returns the Python file from which ansible-doc reads the module's documentation.

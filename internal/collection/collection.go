@@ -62,6 +62,9 @@ func New(executables []Executable, extra Tree) (Tree, error) {
 	return tree, nil
 }
 
+// sharedAction is plugins/action/any_module.py.
+const sharedAction = catalog.Collection + ".any_module"
+
 const actionSource = `"""Generated from internal/catalog."""
 
 from __future__ import annotations
@@ -79,7 +82,7 @@ func routing(modules []Module) []byte {
 	routes, actions := object{}, object{}
 	for _, m := range modules {
 		full := catalog.Collection + "." + m.Name
-		routes[m.Name] = object{"action_plugin": full}
+		routes[m.Name] = object{"action_plugin": sharedAction}
 		for _, alias := range m.Aliases {
 			routes[alias] = object{"redirect": full}
 			actions[alias] = object{"redirect": full}

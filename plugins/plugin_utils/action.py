@@ -63,7 +63,7 @@ def _one_fork_at_a_time(host: object) -> Iterator[None]:
 
 
 class BinaryAction(ActionBase):
-    """The collection holds a subclass for each name, which says what module it runs."""
+    """A subclass in plugins/action says what module it runs."""
 
     _module: catalog.Module
 

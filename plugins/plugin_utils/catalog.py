@@ -30,3 +30,11 @@ VERSION = _CATALOG["version"]
 MODULES = [Module(**row) for row in _CATALOG["modules"]]
 BY_SHORT_NAME = {name: module for module in MODULES for name in (module.name, *module.aliases)}
 RENAMED: dict[str, str] = _CATALOG["renamed"]
+
+
+def module_at(path: str | None) -> Module | None:
+    """Return the module whose file Ansible has found at path, if it is one of ours."""
+    if not path or not path.startswith(ROOT + os.sep):
+        return None
+    name, _ = os.path.splitext(os.path.basename(path))
+    return BY_SHORT_NAME.get(name)

@@ -69,7 +69,7 @@ locate() {
     choose_binary
     if [ -x "$binary" ]; then
         unchanged_since_checked "$binary" && return
-        intact "$binary" && return
+        intact "$binary" && mark_as_checked "$binary" && return
     fi
     printf '{"failed": true, "msg": "%s", "ansible_go_aws_needs": "%s"}\n' \
         "$binary is missing, damaged, or on a file system that forbids running programs" "$platform"
@@ -127,6 +127,10 @@ run_while_wanted() {
         exit "$status"
     )
     status=$?
+    # A crash of the host can damage a copy and leave its date. Have the next task check one that gave no result.
+    if [ -z "$result" ] && [ -n "$store" ]; then
+        touch -c "$binary"
+    fi
     printf '%s\n' "$result"
     exit "$status"
 }

@@ -19,7 +19,7 @@ from ansible.plugins.action import ActionBase
 from ansible.release import __version__
 from ansible.utils import collection_loader
 
-from . import catalog, renamed
+from . import catalog, other_actions, renamed
 
 _REPLACED = ("amazon.aws", "community.aws")
 _FILTER = "scale_groups_serial"
@@ -34,20 +34,21 @@ def switch_on() -> None:
     else:
         raise RuntimeError("it needs Ansible 2.9, or 2.13 or later")
     _check_routes()
+    other_actions.serve()
     _preload(release)
 
 
 def _check_routes() -> None:
     """A release that keeps its routing elsewhere would take our changes without an error, and ignore them."""
     for name in ("ansible.builtin.ec2_asg", "amazon.aws.autoscaling_group"):
-        found = loader.module_loader.find_plugin(name) or "nothing"
-        if not found.startswith(catalog.ROOT + os.sep):
-            raise RuntimeError(f"{name} would run {found}")
+        found = loader.module_loader.find_plugin(name)
+        if not catalog.module_at(found):
+            raise RuntimeError(f"{name} would run {found or 'nothing'}")
 
 
 def _preload(release: tuple[int, ...]) -> None:
     """Ansible forks for each task. What is loaded before that is not loaded again for each."""
-    for name in ("normal", *(f"{catalog.COLLECTION}.{module.name}" for module in catalog.MODULES)):
+    for name in ("normal", f"{catalog.COLLECTION}.any_module"):
         loader.action_loader.get(name, class_only=True)
     loader.connection_loader.get("local", class_only=True)
     loader.shell_loader.get("sh", class_only=True)

@@ -18,6 +18,7 @@ from tests.ansible.support import (
     running,
     says,
     wait_for,
+    write,
 )
 from tests.harness import BIN
 
@@ -74,6 +75,28 @@ def test_values_arrive_whole_in_place_and_through_async(spied, tmp_path):
     awkward = 'it\'s "$HOME" `id` {{ x }} \\n %s\n名前'
     expected = {"vaulted": ANY, "day": "2017-12-01", "awkward": awkward, "large": "x" * 300000}
     assert [options(task.result) for task in run.tasks[:2]] == [expected, expected]
+
+
+CALLING_ACTION = """
+from ansible.plugins.action import ActionBase
+
+class ActionModule(ActionBase):
+    def run(self, tmp=None, task_vars=None):
+        return self._execute_module(self._task.args["module"], {"data": "passed"}, task_vars=task_vars)
+"""
+
+
+def test_another_action_plugin_can_run_a_module(spied, tmp_path):
+    write(tmp_path, {"action_plugins/call.py": CALLING_ACTION, "library/call.py": ""})
+    ours = ["ec2_asg_facts", "amazon.aws.autoscaling_group_info", "ansiblego.aws.ec2_asg_facts"]
+    tasks = [{"name": name, "call": {"module": name}, "environment": {"SPY_VARIABLE": "set"}} for name in ours]
+    run = spied.tasks([*tasks, {"name": "ping", "call": {"module": "ping"}}], "--check")
+    for name in ours:
+        result = run.result(name)
+        assert (result["module"], options(result), result["variable"]) == ("ec2_asg_facts", {"data": "passed"}, "set")
+        assert result["received"]["ansible:module_name"] == name
+        assert result["received"]["ansible:check_mode"]
+    assert run.result("ping")["ping"] == "passed"
 
 
 def test_loops_until_and_no_log(spied):

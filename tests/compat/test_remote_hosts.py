@@ -136,6 +136,12 @@ def test_a_damaged_or_outdated_copy_is_replaced(spied, spies, host):
     os.utime(copy, (checked.st_atime, checked.st_mtime))  # the same date, as after a crash
     assert spied.tasks([remotely()]).tasks[0].result["ran"] == str(copy)
 
+    checked = copy.stat()
+    copy.write_bytes(bytes(checked.st_size))
+    os.utime(copy, (checked.st_atime, checked.st_mtime))  # the same size and date, so one task fails
+    run = spied.tasks([remotely(ignore_errors=True), remotely()])
+    assert run.tasks[-1].result["ran"] == str(copy)
+
     (platform,) = os.listdir(spies / COLLECTION / "bin")
     (host.store / f"ec2_asg-{platform}-123").touch()  # as 0.1.0 left it
     add_spy(spies / COLLECTION, platform, SPY + "# the next release\n")
@@ -144,6 +150,9 @@ def test_a_damaged_or_outdated_copy_is_replaced(spied, spies, host):
 
 
 def test_a_later_task_computes_no_checksum(spied, host):
+    spied.tasks([remotely()])
+    (copy,) = host.store.iterdir()
+    copy.touch()  # the next task checks it, and later ones trust it again
     spied.tasks([remotely()])
     for name in ("sha256sum", "shasum"):
         (host.path / name).symlink_to("/bin/false")
