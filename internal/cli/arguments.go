@@ -18,14 +18,20 @@ import (
 // options are a module's, by name.
 type options map[string]ansiblemod.OptionDoc
 
-// find returns the option with the name or alias.
-func (all options) find(name string) (ansiblemod.OptionDoc, bool) {
-	for optionName, option := range all {
-		if optionName == name || slices.Contains(option.Aliases, name) {
-			return option, true
+// nameOf returns the name of the option that has key as its name or alias, or "".
+func (all options) nameOf(key string) string {
+	for name, option := range all {
+		if name == key || slices.Contains(option.Aliases, key) {
+			return name
 		}
 	}
-	return ansiblemod.OptionDoc{}, false
+	return ""
+}
+
+// find returns the option with the name or alias.
+func (all options) find(key string) (ansiblemod.OptionDoc, bool) {
+	option, ok := all[all.nameOf(key)]
+	return option, ok
 }
 
 func (all options) names() []string { return slices.Sorted(maps.Keys(all)) }
@@ -52,7 +58,7 @@ type argumentReader struct {
 	warnings io.Writer
 
 	args map[string]any
-	// typed holds the keys given as key=value so far.
+	// typed holds the names of the options given as key=value so far.
 	typed map[string]bool
 }
 
@@ -117,9 +123,21 @@ func (r *argumentReader) readJSON(source io.Reader) error {
 		if _, ok := r.options.find(key); !ok {
 			return r.unknownOption(key)
 		}
-		r.args[key] = object[key]
+		r.forget(key)
+	}
+	for key, value := range object {
+		r.args[key] = value
 	}
 	return nil
+}
+
+// forget drops an option's earlier value under any of its names. The module would let an alias win, whatever the order.
+func (r *argumentReader) forget(key string) {
+	name := r.options.nameOf(key)
+	delete(r.args, name)
+	for _, alias := range r.options[name].Aliases {
+		delete(r.args, alias)
+	}
 }
 
 func (r *argumentReader) readPair(word string) error {
@@ -140,10 +158,12 @@ func (r *argumentReader) readPair(word string) error {
 	if err != nil {
 		return fmt.Errorf("the value of %s %w", key, err)
 	}
-	if r.typed[key] {
-		fmt.Fprintf(r.warnings, "%s: warning: %s is given more than once; the last value counts\n", programName, key)
+	name := r.options.nameOf(key)
+	if r.typed[name] {
+		fmt.Fprintf(r.warnings, "%s: warning: %s is given more than once; the last value counts\n", programName, name)
 	}
-	r.typed[key] = true
+	r.typed[name] = true
+	r.forget(key)
 	r.args[key] = value
 	return nil
 }

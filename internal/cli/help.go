@@ -57,7 +57,7 @@ func (a *App) printOverview() error {
 		if err != nil {
 			return err
 		}
-		fmt.Fprintf(&b, "  %-30s %s\n", description.Module, description.ShortDescription)
+		fmt.Fprintf(&b, "  %-33s %s\n", description.Module, description.ShortDescription)
 	}
 	b.WriteString("\nOnce switched on, \"ansible-doc -l ansiblego.aws\" lists them too.\n")
 	_, err := io.WriteString(a.Out, b.String())
