@@ -34,7 +34,7 @@ RENAMED: dict[str, str] = _CATALOG["renamed"]
 
 def module_at(path: str | None) -> Module | None:
     """Return the module whose file Ansible has found at path, if it is one of ours."""
-    if not path or not path.startswith(ROOT + os.sep):
+    if not path or not os.path.abspath(path).startswith(ROOT + os.sep):
         return None
     name, _ = os.path.splitext(os.path.basename(path))
     return BY_SHORT_NAME.get(name)

@@ -38,7 +38,13 @@ def serve() -> None:
             task.args = dict(module_args)
         if not kwargs.get("wrap_async"):
             task.async_val = 0
-        return _action(module, task, caller).run(task_vars=task_vars)
+        # Our action removes the host's temporary directory, and the caller may have files in its own.
+        shell = caller._connection._shell
+        callers_directory, shell.tmpdir = shell.tmpdir, None
+        try:
+            return _action(module, task, caller).run(task_vars=task_vars)
+        finally:
+            shell.tmpdir = callers_directory
 
     ActionBase._execute_module = execute_ours_by_their_action
 

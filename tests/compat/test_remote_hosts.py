@@ -25,6 +25,7 @@ from tests.ansible.support import (
     spy_installation,
     switched_to,
     wait_for,
+    write,
 )
 from tests.harness import BIN, ROOT
 from tests.harness.ansible import with_ansible
@@ -147,6 +148,25 @@ def test_a_damaged_or_outdated_copy_is_replaced(spied, spies, host):
     add_spy(spies / COLLECTION, platform, SPY + "# the next release\n")
     spied.tasks([remotely()])
     assert [path.read_text() for path in host.store.iterdir()] == [SPY + "# the next release\n"]
+
+
+STAGING_ACTION = """
+from ansible.plugins.action import ActionBase
+
+class ActionModule(ActionBase):
+    def run(self, tmp=None, task_vars=None):
+        directory = self._make_tmp_path()
+        result = self._execute_module("ec2_asg", {}, task_vars=task_vars)
+        return dict(result, kept=self._remote_file_exists(directory))
+"""
+
+
+def test_another_action_plugin_runs_a_module_and_keeps_its_files(spied, host):
+    write(spied.cwd, {"action_plugins/stage.py": STAGING_ACTION, "library/stage.py": ""})
+    task = {"stage": {}, "delegate_to": "bastion"}
+    result = spied.tasks([task]).tasks[0].result
+    (copy,) = host.store.iterdir()
+    assert (result["ran"], result["kept"]) == (str(copy), True)
 
 
 def test_a_later_task_computes_no_checksum(spied, host):
