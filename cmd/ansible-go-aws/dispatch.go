@@ -3,6 +3,7 @@ package main
 import (
 	"os"
 	"path/filepath"
+	"runtime/debug"
 	"strings"
 
 	"github.com/ansiblego/ansible-go-aws/internal/catalog"
@@ -16,9 +17,18 @@ func runIfModule() {
 	for _, module := range modules.All {
 		if module.Names().Name == name {
 			os.Args = append([]string{name}, args...)
+			delayFirstCollection()
 			module.Main()
 			os.Exit(0) // the dynamic inventory returns
 		}
+	}
+}
+
+// delayFirstCollection lets a small task end before the garbage collector first runs, as it does in a
+// standalone binary. Here the tables of every AWS service have taken 3 MB of the heap before it starts.
+func delayFirstCollection() {
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(200)
 	}
 }
 

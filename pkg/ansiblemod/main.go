@@ -31,7 +31,10 @@ func (m Module[P, R]) Main() {
 	os.Stdout = os.Stderr // a stray print must not spoil the result
 	if os.Getenv("GOGC") == "" {
 		// A module is short-lived and keeps most of what it reads, so early collections free little.
-		debug.SetGCPercent(150)
+		// A program that has asked for even fewer keeps its setting.
+		if previous := debug.SetGCPercent(150); previous > 150 {
+			debug.SetGCPercent(previous)
+		}
 	}
 	argv := os.Args[1:]
 	if len(argv) == 2 && argv[1] == "--detach" {
