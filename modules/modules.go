@@ -10,9 +10,13 @@ import (
 	autoscalinglifecyclehook "github.com/ansiblego/ansible-go-aws/modules/autoscaling_lifecycle_hook"
 	autoscalingpolicy "github.com/ansiblego/ansible-go-aws/modules/autoscaling_policy"
 	autoscalingscheduledaction "github.com/ansiblego/ansible-go-aws/modules/autoscaling_scheduled_action"
+	awsazinfo "github.com/ansiblego/ansible-go-aws/modules/aws_az_info"
 	cloudwatchmetricalarm "github.com/ansiblego/ansible-go-aws/modules/cloudwatch_metric_alarm"
 	ec2 "github.com/ansiblego/ansible-go-aws/modules/ec2"
+	ec2ami "github.com/ansiblego/ansible-go-aws/modules/ec2_ami"
+	ec2amicopy "github.com/ansiblego/ansible-go-aws/modules/ec2_ami_copy"
 	ec2amifacts "github.com/ansiblego/ansible-go-aws/modules/ec2_ami_facts"
+	ec2amifind "github.com/ansiblego/ansible-go-aws/modules/ec2_ami_find"
 	ec2asg "github.com/ansiblego/ansible-go-aws/modules/ec2_asg"
 	ec2asgfacts "github.com/ansiblego/ansible-go-aws/modules/ec2_asg_facts"
 	ec2asginstancerefresh "github.com/ansiblego/ansible-go-aws/modules/ec2_asg_instance_refresh"
@@ -53,9 +57,13 @@ var All = []ansiblemod.Program{
 	autoscalinglifecyclehook.Module,
 	autoscalingpolicy.Module,
 	autoscalingscheduledaction.Module,
+	awsazinfo.Module,
 	cloudwatchmetricalarm.Module,
 	ec2.Module,
+	ec2ami.Module,
+	ec2amicopy.Module,
 	ec2amifacts.Module,
+	ec2amifind.Module,
 	ec2asg.Module,
 	ec2asgfacts.Module,
 	ec2asginstancerefresh.Module,

@@ -84,16 +84,7 @@ func (e *Error) ResultFields() map[string]any {
 		fields["error"] = map[string]string{"code": code, "message": Message(e.cause)}
 	}
 	if reply, ok := errors.AsType[*awshttp.ResponseError](e.cause); ok && reply.HTTPStatusCode() != 0 {
-		headers := map[string]string{}
-		for name, values := range reply.Response.Header {
-			headers[strings.ToLower(name)] = strings.Join(values, ", ")
-		}
-		fields["response_metadata"] = map[string]any{
-			"request_id":       reply.ServiceRequestID(),
-			"http_status_code": reply.HTTPStatusCode(),
-			"http_headers":     headers,
-			"retry_attempts":   max(e.attempts-1, 0),
-		}
+		fields["response_metadata"] = responseMetadata(reply.ServiceRequestID(), reply.Response, e.attempts)
 	}
 	return fields
 }

@@ -4,9 +4,7 @@ package ec2lcfacts
 import (
 	"context"
 	"errors"
-	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
@@ -60,8 +58,8 @@ var Module = ansiblemod.Module[params, result]{
 }
 
 func read(ctx context.Context, p params) (*result, error) {
-	start, badStart := index("sort_start", p.SortStart)
-	end, badEnd := index("sort_end", p.SortEnd)
+	start, badStart := query.Index("sort_start", p.SortStart)
+	end, badEnd := query.Index("sort_end", p.SortEnd)
 	if err := errors.Join(badStart, badEnd); err != nil {
 		return nil, err
 	}
@@ -87,7 +85,7 @@ func read(ctx context.Context, p params) (*result, error) {
 		}
 		return strings.Compare(sortKey(a, p.Sort), sortKey(b, p.Sort))
 	})
-	return &result{LaunchConfigurations: window(all, start, end)}, nil
+	return &result{LaunchConfigurations: query.Window(all, start, end)}, nil
 }
 
 func sortKey(c *launchconfig.Configuration, key string) string {
@@ -106,32 +104,4 @@ func sortKey(c *launchconfig.Configuration, key string) string {
 		return aws.ToString(c.KeyName)
 	}
 	return aws.ToString(c.LaunchConfigurationName)
-}
-
-// index reads an option that was text in Ansible 2.x, where an empty one set no limit.
-func index(option, text string) (*int, error) {
-	text = strings.TrimSpace(text)
-	if text == "" {
-		return nil, nil
-	}
-	n, err := strconv.Atoi(strings.TrimSuffix(text, ".0"))
-	if err != nil {
-		return nil, fmt.Errorf("%s must be a whole number, but is %q", option, text)
-	}
-	return &n, nil
-}
-
-// window is Python's items[start:end], where a negative index counts from the end.
-func window[T any](items []T, start, end *int) []T {
-	at := func(i *int, unset int) int {
-		switch {
-		case i == nil:
-			return unset
-		case *i < 0:
-			return max(len(items)+*i, 0)
-		}
-		return min(*i, len(items))
-	}
-	from := at(start, 0)
-	return items[from:max(from, at(end, len(items)))]
 }

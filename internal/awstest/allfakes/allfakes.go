@@ -16,6 +16,7 @@ func New() *awstest.Account {
 	a := awstest.New()
 	asgfake.Of(a)
 	ec2fake.Of(a)
+	ec2fake.BakeryOf(a)
 	ec2fake.MachinesOf(a)
 	elbv2fake.Of(a)
 	elbfake.Of(a)

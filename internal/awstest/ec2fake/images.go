@@ -31,8 +31,21 @@ func (s *Service) AddImage(name string, tags map[string]string) string {
 	return id
 }
 
+// Image returns the stored image with the id, or nil.
+func (s *Service) Image(id string) *types.Image {
+	i := slices.IndexFunc(s.Images, func(image types.Image) bool { return *image.ImageId == id })
+	if i < 0 {
+		return nil
+	}
+	return &s.Images[i]
+}
+
 func (s *Service) DescribeImages(in *ec2.DescribeImagesInput) (*ec2.DescribeImagesOutput, error) {
-	found, next, err := imageKind.page(s.Images, in.ImageIds, in.Filters, in.NextToken, in.MaxResults)
+	return describeImages(s.Images, in)
+}
+
+func describeImages(images []types.Image, in *ec2.DescribeImagesInput) (*ec2.DescribeImagesOutput, error) {
+	found, next, err := imageKind.page(images, in.ImageIds, in.Filters, in.NextToken, in.MaxResults)
 	if len(in.Owners) > 0 {
 		found = slices.DeleteFunc(found, func(image types.Image) bool { return !ownedBy(image, in.Owners) })
 	}

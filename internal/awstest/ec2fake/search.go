@@ -44,11 +44,14 @@ var (
 	}}
 	imageKind = kind[types.Image]{"ImageId", "InvalidAMIID.NotFound", map[string]string{
 		"architecture":        "Architecture",
+		"hypervisor":          "Hypervisor",
 		"image-id":            "ImageId",
 		"is-public":           "Public",
 		"name":                "Name",
 		"owner-alias":         "ImageOwnerAlias",
 		"owner-id":            "OwnerId",
+		"platform":            "Platform",
+		"product-code":        "ProductCodes.#.ProductCodeId",
 		"root-device-type":    "RootDeviceType",
 		"state":               "State",
 		"virtualization-type": "VirtualizationType",

@@ -34,6 +34,7 @@ type Service struct {
 func Of(a *awstest.Account) *Service {
 	return awstest.Service(a, func() *Service {
 		s := &Service{account: a, groups: asgfake.Of(a), taggable: map[string]Taggable{}, memberTags: map[string]*[]types.Tag{}}
+		s.LaunchPermissions = map[string][]types.LaunchPermission{}
 		s.joinOwnTags(TemplatesOf(a))
 		s.groups.FindRunning = s.findRunning
 		return s
