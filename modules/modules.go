@@ -25,11 +25,13 @@ import (
 	ec2instance "github.com/ansiblego/ansible-go-aws/modules/ec2_instance"
 	ec2instancefacts "github.com/ansiblego/ansible-go-aws/modules/ec2_instance_facts"
 	ec2inventorygroups "github.com/ansiblego/ansible-go-aws/modules/ec2_inventory_groups"
+	ec2key "github.com/ansiblego/ansible-go-aws/modules/ec2_key"
 	ec2launchtemplate "github.com/ansiblego/ansible-go-aws/modules/ec2_launch_template"
 	ec2launchtemplateinfo "github.com/ansiblego/ansible-go-aws/modules/ec2_launch_template_info"
 	ec2lc "github.com/ansiblego/ansible-go-aws/modules/ec2_lc"
 	ec2lcfacts "github.com/ansiblego/ansible-go-aws/modules/ec2_lc_facts"
 	ec2remotefacts "github.com/ansiblego/ansible-go-aws/modules/ec2_remote_facts"
+	ec2securitygroup "github.com/ansiblego/ansible-go-aws/modules/ec2_security_group"
 	ec2tag "github.com/ansiblego/ansible-go-aws/modules/ec2_tag"
 	ec2vpcnetfacts "github.com/ansiblego/ansible-go-aws/modules/ec2_vpc_net_facts"
 	ec2vpcsubnetfacts "github.com/ansiblego/ansible-go-aws/modules/ec2_vpc_subnet_facts"
@@ -41,9 +43,11 @@ import (
 	elbtarget "github.com/ansiblego/ansible-go-aws/modules/elb_target"
 	elbtargetgroup "github.com/ansiblego/ansible-go-aws/modules/elb_target_group"
 	elbtargetgroupinfo "github.com/ansiblego/ansible-go-aws/modules/elb_target_group_info"
+	iaminstanceprofile "github.com/ansiblego/ansible-go-aws/modules/iam_instance_profile"
 	iampolicy "github.com/ansiblego/ansible-go-aws/modules/iam_policy"
 	iamrole "github.com/ansiblego/ansible-go-aws/modules/iam_role"
 	iamrolefacts "github.com/ansiblego/ansible-go-aws/modules/iam_role_facts"
+	iamservercertificate "github.com/ansiblego/ansible-go-aws/modules/iam_server_certificate"
 	scalegroupsserial "github.com/ansiblego/ansible-go-aws/modules/scale_groups_serial"
 	"github.com/ansiblego/ansible-go-aws/pkg/ansiblemod"
 )
@@ -72,11 +76,13 @@ var All = []ansiblemod.Program{
 	ec2instance.Module,
 	ec2instancefacts.Module,
 	ec2inventorygroups.Module,
+	ec2key.Module,
 	ec2launchtemplate.Module,
 	ec2launchtemplateinfo.Module,
 	ec2lc.Module,
 	ec2lcfacts.Module,
 	ec2remotefacts.Module,
+	ec2securitygroup.Module,
 	ec2tag.Module,
 	ec2vpcnetfacts.Module,
 	ec2vpcsubnetfacts.Module,
@@ -88,8 +94,10 @@ var All = []ansiblemod.Program{
 	elbtarget.Module,
 	elbtargetgroup.Module,
 	elbtargetgroupinfo.Module,
+	iaminstanceprofile.Module,
 	iampolicy.Module,
 	iamrole.Module,
 	iamrolefacts.Module,
+	iamservercertificate.Module,
 	scalegroupsserial.Module,
 }

@@ -18,3 +18,12 @@ func CheckName(option, name string, longest int) error {
 	}
 	return nil
 }
+
+// CheckPath refuses a path that IAM would. An empty one counts as not given.
+func CheckPath(option, path string) error {
+	valid := len(path) <= 512 && strings.HasPrefix(path, "/") && strings.HasSuffix(path, "/")
+	if path != "" && !valid {
+		return fmt.Errorf("%s must start and end with / and have at most 512 characters, but is %q", option, path)
+	}
+	return nil
+}

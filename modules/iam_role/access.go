@@ -85,7 +85,7 @@ func (p planner) updateAccess(ctx context.Context, have, want *state) error {
 }
 
 func (p planner) setBoundary(arn string) {
-	p.addWrite(func(ctx context.Context) error {
+	iamx.AddWrite(p.steps, func(ctx context.Context) error {
 		input := &iam.PutRolePermissionsBoundaryInput{RoleName: &p.role.Name, PermissionsBoundary: &arn}
 		_, err := p.role.Client.PutRolePermissionsBoundary(ctx, input)
 		return err
@@ -93,7 +93,7 @@ func (p planner) setBoundary(arn string) {
 }
 
 func (p planner) removeBoundary() {
-	p.addRemoval(func(ctx context.Context) error {
+	iamx.AddRemoval(p.steps, func(ctx context.Context) error {
 		_, err := p.role.Client.DeleteRolePermissionsBoundary(ctx, &iam.DeleteRolePermissionsBoundaryInput{RoleName: &p.role.Name})
 		return err
 	}, "remove the boundary of role %s", p.role.Name)
@@ -104,7 +104,7 @@ func (p planner) setTrust(trust iamx.Document) {
 }
 
 func (p planner) writeTrust(trust iamx.Document, step string) {
-	p.addWrite(func(ctx context.Context) error {
+	iamx.AddWrite(p.steps, func(ctx context.Context) error {
 		return whilePrincipalUnknown(ctx, func(ctx context.Context) error {
 			input := &iam.UpdateAssumeRolePolicyInput{RoleName: &p.role.Name, PolicyDocument: trust.Text()}
 			_, err := p.role.Client.UpdateAssumeRolePolicy(ctx, input)
@@ -125,7 +125,7 @@ func (p planner) updateSettings(have, want *state) {
 	if want.description == have.description && want.sessionDuration == have.sessionDuration {
 		return
 	}
-	p.addWrite(func(ctx context.Context) error {
+	iamx.AddWrite(p.steps, func(ctx context.Context) error {
 		// Both are sent, since the API resets an omitted duration to one hour.
 		_, err := p.role.Client.UpdateRole(ctx, &iam.UpdateRoleInput{
 			RoleName:           &p.role.Name,

@@ -8,6 +8,7 @@ import (
 
 	"github.com/aws/aws-sdk-go-v2/service/iam"
 
+	"github.com/ansiblego/ansible-go-aws/internal/iamx"
 	"github.com/ansiblego/ansible-go-aws/internal/sets"
 )
 
@@ -85,14 +86,14 @@ func (c *policyChange) detachNext() {
 }
 
 func (p planner) attach(arn string) {
-	p.addWrite(func(ctx context.Context) error {
+	iamx.AddWrite(p.steps, func(ctx context.Context) error {
 		_, err := p.role.Client.AttachRolePolicy(ctx, &iam.AttachRolePolicyInput{RoleName: &p.role.Name, PolicyArn: &arn})
 		return err
 	}, "attach policy %s to role %s", arn, p.role.Name)
 }
 
 func (p planner) detach(arn string) {
-	p.addRemoval(func(ctx context.Context) error {
+	iamx.AddRemoval(p.steps, func(ctx context.Context) error {
 		_, err := p.role.Client.DetachRolePolicy(ctx, &iam.DetachRolePolicyInput{RoleName: &p.role.Name, PolicyArn: &arn})
 		return err
 	}, "detach policy %s from role %s", arn, p.role.Name)

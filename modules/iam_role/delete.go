@@ -19,7 +19,7 @@ func (p planner) deleteRole(ctx context.Context, have *state, deleteProfile bool
 	if err := p.removePolicies(ctx, have); err != nil {
 		return err
 	}
-	p.addRemoval(func(ctx context.Context) error {
+	iamx.AddRemoval(p.steps, func(ctx context.Context) error {
 		_, err := p.role.Client.DeleteRole(ctx, &iam.DeleteRoleInput{RoleName: &p.role.Name})
 		return err
 	}, "delete role %s", p.role.Name)
@@ -66,7 +66,7 @@ func (p planner) removePolicies(ctx context.Context, have *state) error {
 }
 
 func (p planner) deleteInlinePolicy(name string) {
-	p.addRemoval(func(ctx context.Context) error {
+	iamx.AddRemoval(p.steps, func(ctx context.Context) error {
 		_, err := p.role.Client.DeleteRolePolicy(ctx, &iam.DeleteRolePolicyInput{RoleName: &p.role.Name, PolicyName: &name})
 		return err
 	}, "delete policy %s of role %s", name, p.role.Name)

@@ -47,7 +47,7 @@ func (p params) check() error {
 	return errors.Join(
 		badName,
 		checkTrust(string(p.Trust)),
-		checkPath(p.Path),
+		iamx.CheckPath("path", p.Path),
 		checkBoundary(aws.ToString(p.Boundary)),
 		checkDescription(aws.ToString(p.Description)),
 		checkPolicyNames(p.ManagedPolicies),
@@ -59,14 +59,6 @@ func (p params) check() error {
 func checkTrust(text string) error {
 	if _, err := iamx.Parse(text); err != nil {
 		return fmt.Errorf("assume_role_policy_document is no policy document: %w", err)
-	}
-	return nil
-}
-
-func checkPath(path string) error {
-	valid := len(path) <= 512 && strings.HasPrefix(path, "/") && strings.HasSuffix(path, "/")
-	if path != "" && !valid {
-		return fmt.Errorf("path must start and end with / and have at most 512 characters, but is %q", path)
 	}
 	return nil
 }

@@ -53,22 +53,6 @@ func (k keeper) Plan(ctx context.Context, steps *resource.Steps, have, want *sta
 	return nil
 }
 
-// addWrite adds a step, and repeats it while IAM does not yet see what an earlier one created.
-func (p planner) addWrite(do func(context.Context) error, format string, args ...any) {
-	p.steps.Add(func(ctx context.Context) error {
-		return wait.While(ctx, awsx.ReadLag, iamx.IsNotFound, do)
-	}, format, args...)
-}
-
-// addRemoval adds a step whose aim is met when its object is already gone.
-func (p planner) addRemoval(do func(context.Context) error, format string, args ...any) {
-	// DeleteConflict is IAM not yet seeing what an earlier step took away.
-	conflict := func(err error) bool { return awsx.IsCode(err, "DeleteConflict") }
-	p.steps.Delete(iamx.NotFound, func(ctx context.Context) error {
-		return wait.While(ctx, awsx.ReadLag, conflict, do)
-	}, format, args...)
-}
-
 // createRole adds the step that fills in want.stored.
 func (p planner) createRole(options params, want *state) {
 	input := &iam.CreateRoleInput{
@@ -106,13 +90,13 @@ func (p planner) updateTags(have, want map[string]string) {
 	set, remove := resource.DiffTags(have, want)
 	// Removal comes first: it makes room, and would take a new spelling of the same name with it.
 	if len(remove) > 0 {
-		p.addWrite(func(ctx context.Context) error {
+		iamx.AddWrite(p.steps, func(ctx context.Context) error {
 			_, err := p.role.Client.UntagRole(ctx, &iam.UntagRoleInput{RoleName: &p.role.Name, TagKeys: remove})
 			return err
 		}, "remove the tags %s from role %s", strings.Join(remove, ", "), p.role.Name)
 	}
 	if len(set) > 0 {
-		p.addWrite(func(ctx context.Context) error {
+		iamx.AddWrite(p.steps, func(ctx context.Context) error {
 			_, err := p.role.Client.TagRole(ctx, &iam.TagRoleInput{RoleName: &p.role.Name, Tags: iamx.TagList(set)})
 			return err
 		}, "tag role %s", p.role.Name)

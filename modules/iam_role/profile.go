@@ -2,7 +2,6 @@ package iamrole
 
 import (
 	"context"
-	"fmt"
 	"slices"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
@@ -17,24 +16,13 @@ import (
 // that profile's id. After an interruption, it tells that profile from one that the role was never in.
 const leavingTag = "ansiblego:deleting-instance-profile"
 
-// findProfile returns the instance profile of the role's name, or nil.
-func findProfile(ctx context.Context, role iamx.Role) (*types.InstanceProfile, error) {
-	out, err := role.Client.GetInstanceProfile(ctx, &iam.GetInstanceProfileInput{InstanceProfileName: &role.Name})
-	if iamx.IsNotFound(err) {
-		return nil, nil
-	}
-	if err != nil {
-		return nil, fmt.Errorf("read instance profile %s: %w", role.Name, err)
-	}
-	return out.InstanceProfile, nil
-}
+// namesake is the instance profile of the role's name.
+func namesake(role iamx.Role) iamx.Profile { return iamx.Profile{Client: role.Client, Name: role.Name} }
 
 // otherRole names the role that the profile holds, unless that is ours or there is none.
 func otherRole(profile *types.InstanceProfile, ours iamx.Role) string {
-	for _, role := range profile.Roles {
-		if name := aws.ToString(role.RoleName); !ours.IsNamed(name) {
-			return name
-		}
+	if name := iamx.RoleIn(profile); !ours.IsNamed(name) {
+		return name
 	}
 	return ""
 }
@@ -48,7 +36,7 @@ func ownsProfile(ctx context.Context, role iamx.Role, have *state) (bool, error)
 	if leftID == "" {
 		return false, nil
 	}
-	profile, err := findProfile(ctx, role)
+	profile, err := namesake(role).Find(ctx)
 	if profile == nil {
 		return false, err
 	}
@@ -57,19 +45,16 @@ func ownsProfile(ctx context.Context, role iamx.Role, have *state) (bool, error)
 
 // joinProfile puts the role in a profile, which it creates if need be.
 func (p planner) joinProfile(name string, want *state) {
+	profile := iamx.Profile{Client: p.role.Client, Name: name}
 	existing := want.profileToJoin
 	if existing == nil {
-		p.addWrite(func(ctx context.Context) error {
-			input := &iam.CreateInstanceProfileInput{InstanceProfileName: &name, Path: &want.path}
-			_, err := p.role.Client.CreateInstanceProfile(ctx, input)
-			return awsx.Ignore(err, iamx.Exists) // if it holds another role, the next step says so
+		iamx.AddWrite(p.steps, func(ctx context.Context) error {
+			return awsx.Ignore(profile.Create(ctx, want.path, nil), iamx.Exists) // if it holds another role, the next step says so
 		}, "create instance profile %s", name)
 	}
 	if existing == nil || len(existing.Roles) == 0 {
-		p.addWrite(func(ctx context.Context) error {
-			input := &iam.AddRoleToInstanceProfileInput{InstanceProfileName: &name, RoleName: &p.role.Name}
-			_, err := p.role.Client.AddRoleToInstanceProfile(ctx, input)
-			return awsx.PlanAgainOn(err, "LimitExceeded", iamx.Exists) // a profile holds one role, which may be ours by now
+		iamx.AddWrite(p.steps, func(ctx context.Context) error {
+			return profile.AddRole(ctx, p.role.Name)
 		}, "add role %s to instance profile %s", p.role.Name, name)
 	}
 }
@@ -90,33 +75,24 @@ func (p planner) leaveProfiles(ctx context.Context, have *state, deleteOwn bool)
 	if err != nil || !owns {
 		return err
 	}
-	p.addRemoval(func(ctx context.Context) error {
-		_, err := p.role.Client.DeleteInstanceProfile(ctx, &iam.DeleteInstanceProfileInput{InstanceProfileName: &p.role.Name})
-		return err
-	}, "delete instance profile %s", p.role.Name)
+	iamx.AddRemoval(p.steps, namesake(p.role).Delete, "delete instance profile %s", p.role.Name)
 	return nil
 }
 
 // leaveProfile takes the role out of one profile. idToDelete is the profile's id if a later step deletes it.
 func (p planner) leaveProfile(name, idToDelete string) {
-	leave := func(ctx context.Context) error {
-		input := &iam.RemoveRoleFromInstanceProfileInput{InstanceProfileName: &name, RoleName: &p.role.Name}
-		_, err := p.role.Client.RemoveRoleFromInstanceProfile(ctx, input)
-		return err
-	}
 	hasLeft := func(ctx context.Context) (bool, error) {
 		profiles, err := p.role.Profiles(ctx)
 		isThisOne := func(profile types.InstanceProfile) bool { return aws.ToString(profile.InstanceProfileName) == name }
 		return !slices.ContainsFunc(profiles, isThisOne), err
 	}
-	p.addRemoval(func(ctx context.Context) error {
+	iamx.AddRemoval(p.steps, func(ctx context.Context) error {
 		if idToDelete != "" {
 			if err := markLeaving(ctx, p.role, idToDelete); err != nil {
 				return err
 			}
 		}
-		// The API does not say what a repeat answers, so after a lost reply we read first.
-		return awsx.Once(ctx, leave, hasLeft)
+		return iamx.Profile{Client: p.role.Client, Name: name}.RemoveRole(ctx, p.role.Name, hasLeft)
 	}, "remove role %s from instance profile %s", p.role.Name, name)
 }
 

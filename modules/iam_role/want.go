@@ -90,7 +90,7 @@ func (k keeper) setWantedPolicies(ctx context.Context, want *state) error {
 // addWantedProfile adds the profile of the role's name. Deleting a role leaves
 // that profile behind, empty, so it may exist before the role does.
 func (k keeper) addWantedProfile(ctx context.Context, want *state) error {
-	profile, err := findProfile(ctx, k.role)
+	profile, err := namesake(k.role).Find(ctx)
 	// Policies written for the Python module do not allow the read. Creating the profile then tells as much.
 	if err != nil && !awsx.IsDenied(err) {
 		return err

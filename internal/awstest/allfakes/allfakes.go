@@ -18,6 +18,8 @@ func New() *awstest.Account {
 	ec2fake.Of(a)
 	ec2fake.BakeryOf(a)
 	ec2fake.MachinesOf(a)
+	ec2fake.FirewallsOf(a)
+	ec2fake.KeyPairsOf(a)
 	elbv2fake.Of(a)
 	elbfake.Of(a)
 	iamfake.Of(a)

@@ -2,6 +2,7 @@ package iamfake
 
 import (
 	"cmp"
+	"slices"
 	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
@@ -57,6 +58,7 @@ func (s *Service) CreateInstanceProfile(in *iam.CreateInstanceProfileInput) (*ia
 		Arn:                 arnOf("instance-profile", path, name),
 		Path:                &path,
 		CreateDate:          new(time.Now().UTC()),
+		Tags:                awstest.Copy[[]types.Tag](in.Tags),
 	}}
 	s.State.Profiles[key(&name)] = profile
 	return &iam.CreateInstanceProfileOutput{InstanceProfile: s.State.shownProfile(profile)}, nil
@@ -120,4 +122,31 @@ func (s *Service) DeleteInstanceProfile(in *iam.DeleteInstanceProfileInput) (*ia
 	}
 	delete(s.State.Profiles, key(in.InstanceProfileName))
 	return &iam.DeleteInstanceProfileOutput{}, nil
+}
+
+// TagInstanceProfile tells tag names apart by case, as IAM does for all but users and roles.
+func (s *Service) TagInstanceProfile(in *iam.TagInstanceProfileInput) (*iam.TagInstanceProfileOutput, error) {
+	profile, err := s.State.profile(in.InstanceProfileName)
+	if err != nil {
+		return nil, err
+	}
+	tags := slices.Clone(profile.Tags)
+	for _, tag := range awstest.Copy[[]types.Tag](in.Tags) {
+		tags = slices.DeleteFunc(tags, func(old types.Tag) bool { return *old.Key == *tag.Key })
+		tags = append(tags, tag)
+	}
+	if len(tags) > mostTags {
+		return nil, overQuota("TagsPerInstanceProfile", mostTags)
+	}
+	profile.Tags = tags
+	return &iam.TagInstanceProfileOutput{}, nil
+}
+
+func (s *Service) UntagInstanceProfile(in *iam.UntagInstanceProfileInput) (*iam.UntagInstanceProfileOutput, error) {
+	profile, err := s.State.profile(in.InstanceProfileName)
+	if err != nil {
+		return nil, err
+	}
+	profile.Tags = slices.DeleteFunc(profile.Tags, func(tag types.Tag) bool { return slices.Contains(in.TagKeys, *tag.Key) })
+	return &iam.UntagInstanceProfileOutput{}, nil
 }

@@ -1,5 +1,5 @@
-// Package iamfake is an in-memory IAM: roles, instance profiles, managed policies,
-// and the inline policies of roles, users and groups.
+// Package iamfake is an in-memory IAM: roles, instance profiles, server certificates,
+// managed policies, and the inline policies of roles, users and groups.
 //
 // Its sources are the IAM API Reference, and for limits "IAM and AWS STS quotas"
 // in the IAM User Guide. It stores policies, and does not evaluate them.
@@ -37,11 +37,12 @@ type Service struct {
 // State is all that IAM holds. The keys are names, or for policies ARNs, in lower
 // case: names "are not distinguished by case" (CreateRole, in the API Reference).
 type State struct {
-	Roles    map[string]*Role
-	Users    map[string]Inline
-	Groups   map[string]Inline
-	Policies map[string]*Policy
-	Profiles map[string]*Profile
+	Roles        map[string]*Role
+	Users        map[string]Inline
+	Groups       map[string]Inline
+	Policies     map[string]*Policy
+	Profiles     map[string]*Profile
+	Certificates map[string]*Certificate
 }
 
 // snapshot is the state just before a write, and when reads stop showing it.
@@ -54,11 +55,12 @@ type snapshot struct {
 func Of(a *awstest.Account) *Service {
 	return awstest.Service(a, func() *Service {
 		return &Service{State: State{
-			Roles:    map[string]*Role{},
-			Users:    map[string]Inline{},
-			Groups:   map[string]Inline{},
-			Policies: map[string]*Policy{},
-			Profiles: map[string]*Profile{},
+			Roles:        map[string]*Role{},
+			Users:        map[string]Inline{},
+			Groups:       map[string]Inline{},
+			Policies:     map[string]*Policy{},
+			Profiles:     map[string]*Profile{},
+			Certificates: map[string]*Certificate{},
 		}}
 	})
 }

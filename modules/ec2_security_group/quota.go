@@ -1,0 +1,215 @@
+package ec2securitygroup
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/service/ec2"
+	"github.com/aws/aws-sdk-go-v2/service/ec2/types"
+
+	"github.com/ansiblego/ansible-go-aws/internal/awsx"
+	"github.com/ansiblego/ansible-go-aws/internal/ec2x"
+	"github.com/ansiblego/ansible-go-aws/pkg/ansiblemod"
+)
+
+func isOverQuota(err error) bool { return awsx.IsCode(err, "RulesPerSecurityGroupLimitExceeded") }
+
+// exchange adds rules to a group that has no room for the old and the new ones together.
+type exchange struct {
+	writer writer
+	// undo has the reverse of each write so far.
+	undo []func(context.Context) error
+}
+
+// addAtQuota adds the new rules of the full directions, and takes the old ones that made
+// way out of changes. If it fails, it puts the old ones back.
+func (w writer) addAtQuota(ctx context.Context, full []direction, changes *[2]difference) error {
+	ctx = context.WithoutCancel(ctx) // an interruption must not leave the group with neither set
+	e := &exchange{writer: w}
+	for _, d := range full {
+		if err := e.add(ctx, d, &changes[d]); err != nil {
+			return e.rollBack(ctx, err)
+		}
+	}
+	return nil
+}
+
+func (e *exchange) rollBack(ctx context.Context, cause error) error {
+	for _, undo := range slices.Backward(e.undo) {
+		if err := undo(ctx); err != nil {
+			// The causes become text, so that neither has the module plan again from the damaged group.
+			return fmt.Errorf("%s; putting the old rules back failed too: %s", cause.Error(), err.Error())
+		}
+	}
+	return fmt.Errorf("%w. The group has all its old rules", cause)
+}
+
+// add first revokes the old rules that share no traffic with a new one. If that is not
+// room enough, it turns the other old rules into new ones in place, which leaves no gap.
+func (e *exchange) add(ctx context.Context, d direction, change *difference) error {
+	newRules := change.add.sorted()
+	unneeded := maps.Clone(change.remove)
+	maps.DeleteFunc(unneeded, func(old rule, _ details) bool { return slices.ContainsFunc(newRules, old.mayOverlap) })
+	if len(unneeded) > 0 {
+		if err := e.revoke(ctx, d, unneeded); err != nil {
+			return err
+		}
+		change.remove = change.remove.without(unneeded)
+		err := e.authorize(ctx, d, change.add)
+		if !isOverQuota(err) || len(change.remove) == 0 {
+			return err
+		}
+	}
+
+	swaps := pairUp(change.remove.sorted(), newRules)
+	unpaired := maps.Clone(change.add)
+	for _, s := range swaps {
+		delete(unpaired, s.next)
+	}
+	err := e.authorize(ctx, d, unpaired)
+	if isOverQuota(err) {
+		return fmt.Errorf("%w. The new rules do not fit, or only by blocking traffic that they allow: raise the quota, or remove some rules first", err)
+	}
+	if err != nil {
+		return err
+	}
+	if err := e.modify(ctx, d, swaps, *change); err != nil {
+		return err
+	}
+	for _, s := range swaps {
+		delete(change.remove, s.old)
+	}
+	return nil
+}
+
+func (e *exchange) authorize(ctx context.Context, d direction, rules ruleSet) error {
+	if err := e.writer.authorize(ctx, d, rules); err != nil {
+		return err
+	}
+	e.undo = append(e.undo, func(ctx context.Context) error { return e.writer.revoke(ctx, d, rules) })
+	return nil
+}
+
+func (e *exchange) revoke(ctx context.Context, d direction, rules ruleSet) error {
+	if err := e.writer.revoke(ctx, d, rules); err != nil {
+		return err
+	}
+	e.undo = append(e.undo, func(ctx context.Context) error {
+		if err := e.writer.authorize(ctx, d, rules); err != nil {
+			return fmt.Errorf("%w. The group has lost %s %s", err, d, rules)
+		}
+		return nil
+	})
+	return nil
+}
+
+// swap is an old rule and the new one that takes its place.
+type swap struct{ old, next rule }
+
+// pairUp pairs rules with the same kind of source, which AWS cannot change in place.
+// It prefers the same source, and then shared traffic.
+func pairUp(oldRules, newRules []rule) []swap {
+	preferences := []func(old, next rule) bool{
+		func(old, next rule) bool { return old.source == next.source && old.mayOverlap(next) },
+		rule.mayOverlap,
+		func(_, _ rule) bool { return true },
+	}
+	var swaps []swap
+	paired := map[rule]bool{}
+	for _, suits := range preferences {
+		for _, old := range oldRules {
+			for _, next := range newRules {
+				if old.kind == next.kind && old.kind != foreignGroup && !paired[old] && !paired[next] && suits(old, next) {
+					swaps = append(swaps, swap{old, next})
+					paired[old] = true
+					paired[next] = true
+				}
+			}
+		}
+	}
+	return swaps
+}
+
+// modify makes all the swaps in one call.
+func (e *exchange) modify(ctx context.Context, d direction, swaps []swap, change difference) error {
+	w := e.writer
+	if len(swaps) == 0 {
+		return nil
+	}
+	ids, err := w.ruleIDs(ctx, d)
+	if err != nil {
+		return err
+	}
+	var forward, backward []types.SecurityGroupRuleUpdate
+	for _, s := range swaps {
+		stored := change.remove[s.old]
+		id := ids[s.old.withSource(s.old.kind, cmp.Or(stored.storedRange, s.old.source))]
+		if id == nil {
+			return ansiblemod.PlanAgain(fmt.Errorf("the %s rule %s has just gone", d, s.old))
+		}
+		forward = append(forward, ruleUpdate(id, s.next, change.add[s.next]))
+		backward = append(backward, ruleUpdate(id, s.old, stored))
+	}
+	send := func(ctx context.Context, updates []types.SecurityGroupRuleUpdate) error {
+		_, err := w.client.ModifySecurityGroupRules(ctx, &ec2.ModifySecurityGroupRulesInput{GroupId: &w.group, SecurityGroupRules: updates})
+		if err != nil {
+			return fmt.Errorf("modify %s rules in place, as the group is at its quota: %w", d, err)
+		}
+		ansiblemod.Didf(ctx, "modify %d %s rules in place", len(updates), d)
+		return nil
+	}
+	err = send(ctx, forward)
+	if err == nil || awsx.IsUncertain(err) {
+		e.undo = append(e.undo, func(ctx context.Context) error { return send(ctx, backward) })
+	}
+	return err
+}
+
+func ruleUpdate(id *string, r rule, d details) types.SecurityGroupRuleUpdate {
+	request := &types.SecurityGroupRuleRequest{IpProtocol: &r.protocol, FromPort: &r.from, ToPort: &r.to, Description: &d.description}
+	switch r.kind {
+	case ipv4:
+		request.CidrIpv4 = &r.source
+	case ipv6:
+		request.CidrIpv6 = &r.source
+	case prefixList:
+		request.PrefixListId = &r.source
+	default:
+		request.ReferencedGroupId = &r.source
+	}
+	return types.SecurityGroupRuleUpdate{SecurityGroupRuleId: id, SecurityGroupRule: request}
+}
+
+func (w writer) ruleIDs(ctx context.Context, d direction) (map[rule]*string, error) {
+	input := &ec2.DescribeSecurityGroupRulesInput{Filters: []types.Filter{ec2x.Filter("group-id", w.group)}, MaxResults: new(int32(1000))}
+	listed, err := awsx.All(ctx, ec2.NewDescribeSecurityGroupRulesPaginator(w.client, input),
+		func(page *ec2.DescribeSecurityGroupRulesOutput) []types.SecurityGroupRule {
+			return page.SecurityGroupRules
+		})
+	if err != nil {
+		return nil, fmt.Errorf("read the ids of the rules, as the group is at its quota: %w", err)
+	}
+	ids := map[rule]*string{}
+	for _, item := range listed {
+		if aws.ToBool(item.IsEgress) != (d == outbound) {
+			continue
+		}
+		r := storedPorts(item.IpProtocol, item.FromPort, item.ToPort)
+		switch {
+		case item.CidrIpv4 != nil:
+			r = r.withSource(ipv4, *item.CidrIpv4)
+		case item.CidrIpv6 != nil:
+			r = r.withSource(ipv6, *item.CidrIpv6)
+		case item.PrefixListId != nil:
+			r = r.withSource(prefixList, *item.PrefixListId)
+		case item.ReferencedGroupInfo != nil:
+			r = r.withSource(groupByID, aws.ToString(item.ReferencedGroupInfo.GroupId))
+		}
+		ids[r] = item.SecurityGroupRuleId
+	}
+	return ids, nil
+}
