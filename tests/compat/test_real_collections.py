@@ -43,7 +43,7 @@ def test_their_modules_lookups_and_inventory_work_in_the_same_play(full, aws, pr
     assert ":eu-west-1:" in run.result("community")["queue_arn"]
     assert (run.result("lookup")["msg"], run.result("inventory")["msg"]) == ("teal", [instance["InstanceId"]])
     assert regions(proxy) == {"eu-west-1"}
-    assert "/ec2_vpc_net_facts\n" in run.output
+    assert "/ansible-go-aws\n" in run.output
     assert "/ec2_vpc_net_info.py" not in run.output
 
 
