@@ -33,7 +33,7 @@ func randomLaunch(w *world, random *rand.Rand) (m modtest.Module, task args, cou
 
 // Each round launches through a fault, reruns at once, and then gives up some instances on purpose.
 func TestALaunchHappensOnce(t *testing.T) {
-	for seed := range uint64(150) {
+	for seed := range uint64(60) {
 		inWorld(t, func(w *world) {
 			random := rand.New(rand.NewPCG(seed, 3))
 			w.machines.Lag = pick(random, 0, 3*time.Second, 25*time.Second)

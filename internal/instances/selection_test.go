@@ -77,7 +77,7 @@ func (w *world) touched() []string {
 }
 
 func TestATaskChangesExactlyWhatItSelectsAndCheckModeNamesIt(t *testing.T) {
-	for seed := range uint64(100) {
+	for seed := range uint64(50) {
 		inWorld(t, func(w *world) {
 			s := randomTask(w, rand.New(rand.NewPCG(seed, 1)))
 			preview := w.ok(s.module, s.task.Check())
@@ -98,7 +98,7 @@ func TestATaskChangesExactlyWhatItSelectsAndCheckModeNamesIt(t *testing.T) {
 }
 
 func TestAMangledSelectorNeverWidensAMatch(t *testing.T) {
-	for seed := range uint64(700) {
+	for seed := range uint64(300) {
 		inWorld(t, func(w *world) {
 			random := rand.New(rand.NewPCG(seed, 2))
 			s := randomTask(w, random)

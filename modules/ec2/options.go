@@ -40,7 +40,7 @@ type params struct {
 	Kernel            string           `arg:"kernel" doc:"Id of a kernel."`
 	Ramdisk           string           `arg:"ramdisk" doc:"Id of a RAM disk."`
 	UserData          string           `arg:"user_data,hidden" doc:"User data as plain text, of up to 16 KiB. It never appears in the output."`
-	Profile           string           `arg:"instance_profile_name" doc:"Name or ARN of an IAM instance profile."`
+	InstanceProfile   string           `arg:"instance_profile_name" doc:"Name or ARN of an IAM instance profile."`
 	Monitoring        bool             `arg:"monitoring" default:"false" doc:"Turn on detailed monitoring."`
 	EBSOptimized      bool             `arg:"ebs_optimized" default:"false" doc:"Optimise the instances for EBS."`
 	ShutdownBehavior  string           `arg:"instance_initiated_shutdown_behavior,omitempty" choices:"stop,terminate" doc:"What a shutdown from inside does. EC2's default is stop."`

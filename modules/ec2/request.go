@@ -35,7 +35,7 @@ func (r planner) request(ctx context.Context) (*ec2.RunInstancesInput, error) {
 		KernelId:                          instances.Given(p.Kernel),
 		RamdiskId:                         instances.Given(p.Ramdisk),
 		UserData:                          userData,
-		IamInstanceProfile:                instances.Profile(p.Profile),
+		IamInstanceProfile:                instances.Profile(p.InstanceProfile),
 		Monitoring:                        &types.RunInstancesMonitoringEnabled{Enabled: &p.Monitoring},
 		InstanceInitiatedShutdownBehavior: types.ShutdownBehavior(p.ShutdownBehavior),
 		BlockDeviceMappings:               devices,
@@ -80,6 +80,7 @@ func (r planner) addNetwork(ctx context.Context, request *ec2.RunInstancesInput)
 	// Only an interface can say whether it gets a public address, and the rest must then go into it.
 	request.NetworkInterfaces = []types.InstanceNetworkInterfaceSpecification{{
 		DeviceIndex:              new(int32(0)),
+		DeleteOnTermination:      new(true),
 		AssociatePublicIpAddress: p.AssignPublicIP,
 		SubnetId:                 instances.Given(p.Subnet),
 		PrivateIpAddress:         instances.Given(p.PrivateIP),

@@ -37,7 +37,7 @@ type params struct {
 	Tags                  map[string]string `arg:"tags" aliases:"resource_tags" doc:"Tags of the instances. At launch, their volumes get them too."`
 	PurgeTags             bool              `arg:"purge_tags" default:"false" doc:"Remove the tags that are not in tags, if that is given."`
 	InstanceType          string            `arg:"instance_type" doc:"Instance type. A launch with neither this nor a template gets t2.micro."`
-	Profile               string            `arg:"iam_instance_profile" aliases:"instance_role" doc:"Name or ARN of an IAM instance profile."`
+	InstanceProfile       string            `arg:"iam_instance_profile" aliases:"instance_role" doc:"Name or ARN of an IAM instance profile."`
 	SecurityGroups        []string          `arg:"security_groups" doc:"Security groups, by name or id."`
 	SecurityGroup         string            `arg:"security_group" doc:"One security group, by name or id."`
 	TerminationProtection *bool             `arg:"termination_protection" doc:"Whether EC2 refuses to terminate the instances."`

@@ -36,7 +36,7 @@ var profileField = instances.Field[string]{Name: "iam_instance_profile", Read: f
 
 // checkProfile tells a mistyped name from one that EC2 does not see yet. An ARN needs no permission in IAM.
 func (r *planner) checkProfile(ctx context.Context) error {
-	profile := instances.Profile(r.params.Profile)
+	profile := instances.Profile(r.params.InstanceProfile)
 	if profile == nil || profile.Name == nil || r.checkedProfile {
 		return nil
 	}
@@ -51,7 +51,7 @@ func (r *planner) checkProfile(ctx context.Context) error {
 }
 
 func (r *planner) planProfile(ctx context.Context, i *types.Instance) error {
-	want := profileName(r.params.Profile)
+	want := profileName(r.params.InstanceProfile)
 	if want == "" || !instances.Differs(r.fleet, i, profileField, want) {
 		return nil
 	}
@@ -82,7 +82,7 @@ func (r *planner) association(ctx context.Context, id string) (*types.IamInstanc
 
 // setProfile replaces the profile in one call, which EC2 allows only on a running instance.
 func (r *planner) setProfile(ctx context.Context, id string) error {
-	client, profile := r.fleet.Client, instances.Profile(r.params.Profile)
+	client, profile := r.fleet.Client, instances.Profile(r.params.InstanceProfile)
 	old, err := r.association(ctx, id)
 	if err != nil {
 		return err

@@ -30,7 +30,7 @@ func (r *planner) request(ctx context.Context) (*ec2.RunInstancesInput, error) {
 		DisableApiTermination:             p.TerminationProtection,
 		EbsOptimized:                      p.EBSOptimized,
 		HibernationOptions:                hibernation,
-		IamInstanceProfile:                instances.Profile(p.Profile),
+		IamInstanceProfile:                instances.Profile(p.InstanceProfile),
 		ImageId:                           instances.Given(p.ImageID),
 		InstanceInitiatedShutdownBehavior: types.ShutdownBehavior(p.ShutdownBehavior),
 		InstanceType:                      types.InstanceType(p.InstanceType),
