@@ -157,8 +157,14 @@ func withActions(alarm types.MetricAlarm, change func([]string) []string) types.
 }
 
 // watches reports whether an alarm's metric, dimensions or queries name a group.
-func watches(alarm types.MetricAlarm, group string) bool {
-	return mentions([]any{alarm.Namespace, alarm.MetricName, alarm.Dimensions, alarm.Metrics, alarm.EvaluationCriteria}, group)
+func watches(alarm types.MetricAlarm, set *ruleSet) bool {
+	queries := slices.DeleteFunc(slices.Clone(alarm.Metrics), set.isElsewhere)
+	return mentions([]any{alarm.Namespace, alarm.MetricName, alarm.Dimensions, queries, alarm.EvaluationCriteria}, set.group)
+}
+
+// isElsewhere reports whether a query reads another account, whose cluster may well have the same name.
+func (s *ruleSet) isElsewhere(query types.MetricDataQuery) bool {
+	return query.AccountId != nil && *query.AccountId != s.accountID
 }
 
 // movedAlarm returns an alarm that watches and calls the group to in place of from. With a nil to, it only stops calling from.
@@ -166,8 +172,13 @@ func movedAlarm(alarm types.MetricAlarm, from string, to *ruleSet) types.MetricA
 	if to == nil {
 		return withActions(alarm, func(actions []string) []string { return redirect(actions, from, nil) })
 	}
-	moved := retarget(alarm, to.group)
+	moved := retarget(alarm, from, to.group)
 	moved.AlarmName = alarm.AlarmName
+	for i, query := range alarm.Metrics {
+		if to.isElsewhere(query) {
+			moved.Metrics[i] = query
+		}
+	}
 	return withActions(moved, func(actions []string) []string { return redirect(actions, from, to.policyARNs) })
 }
 

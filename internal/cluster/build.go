@@ -31,7 +31,7 @@ func (r *run) planBuild(ctx context.Context) error {
 	}
 	for _, t := range targets {
 		if r.action == Provision { // a group is still held if its predecessor was deleted by other means than retire
-			if err := r.planRelease(r.fleet.find(t.name)); err != nil {
+			if err := r.planRelease(ctx, r.fleet.find(t.name)); err != nil {
 				return err
 			}
 		}
@@ -108,7 +108,7 @@ func (r *run) resolveTargets(ctx context.Context) ([]*target, error) {
 
 // resolveRules reads the rules of a group and its predecessor, and what follows from them for its sizes and hooks.
 func (r *run) resolveRules(ctx context.Context, t *target) (err error) {
-	old := r.fleet.find(t.predecessor)
+	old := cmp.Or(r.fleet.find(t.predecessor), r.fleet.live().find(t.former))
 	if t.file, err = r.scheduledSizes(ctx, *t.file, cmp.Or(old, r.fleet.find(t.name))); err != nil {
 		return err
 	}
@@ -144,7 +144,11 @@ func (r *run) newTarget(p pair) *target {
 			sharesBalancer := len(sets.Without(g.balancers(), t.file.balancers())) < len(g.balancers())
 			if sharesBalancer {
 				t.originTags[tagReplaces] = g.name
+				t.former = g.name
 			}
+		}
+		if p.next != nil {
+			t.former = p.next.tag(tagReplaces)
 		}
 	}
 	return t

@@ -3,6 +3,7 @@ package cluster
 import (
 	"bytes"
 	"context"
+	"fmt"
 	"slices"
 
 	"github.com/ansiblego/ansible-go-aws/internal/awsx"
@@ -93,22 +94,57 @@ func (r *run) planCopies(ctx context.Context, s *succession) error {
 	return r.planAlarmCopies(ctx, s)
 }
 
-// planCatchingUp passes on what has been attached to an old group since the upgrade, before retire deletes it.
-func (r *run) planCatchingUp(ctx context.Context, p pair) error {
-	emptied := p.current != nil && (p.current.deleting() || p.current.maxSize() == 0) // by an interrupted retire, which had caught up
-	if p.current == nil || p.next == nil || emptied && p.next.held() {
-		return nil
+// replacedBy returns the group that a node group's new generation takes over from, or nil.
+// For a renamed node group, that is the one of its former name.
+func (r *run) replacedBy(p pair) *group {
+	if p.current == nil && p.next != nil && p.next.added() {
+		return r.fleet.live().find(p.next.tag(tagReplaces))
 	}
-	s, err := r.readSuccession(ctx, p.nodeGroup, p.next.name, p.current)
+	return p.current
+}
+
+// checkDeclared refuses to retire a group whose successor would be left without a rule or an alarm of the file.
+// The rule that it replaces may have left the file, and is then not passed on.
+func (r *run) checkDeclared(ctx context.Context, s *succession) error {
+	alarms, err := r.regionAlarms(ctx)
 	if err != nil {
 		return err
 	}
+	for _, d := range slices.Concat(s.file, s.file.alarms()) {
+		present := slices.Contains(s.ids(), d.id)
+		switch {
+		case d.id.kind == alarmKind:
+			present = alarms.find(declaredAlarmName(s.own.group, d.id.name)) != nil || alarms.find(declaredAlarmName(s.old.group, d.id.name)) != nil
+		case d.id.kind == scheduleKind && !present:
+			_, err := r.modules.dryRun(ctx, d.id.kind.module, d.args(s.own.group))
+			present = isOver(err)
+		}
+		if !present {
+			return fmt.Errorf("%s lacks the %v of the cluster file, so nothing was deleted. Run upgrade.yml to finish it", s.own.group, d.id)
+		}
+	}
+	return nil
+}
+
+// planCatchingUp passes on what has been attached to an old group since the upgrade, before retire deletes it.
+func (r *run) planCatchingUp(ctx context.Context, p pair) error {
+	old := r.replacedBy(p)
+	if old == nil || p.next == nil || old.emptied() && p.next.held() { // an interrupted retire had caught up
+		return nil
+	}
+	s, err := r.readSuccession(ctx, p.nodeGroup, p.next.name, old)
+	if err != nil {
+		return err
+	}
+	if err := r.checkDeclared(ctx, s); err != nil {
+		return err
+	}
 	if resizes(s.ids()) {
-		file, err := r.scheduledSizes(ctx, r.fileEntry(p), p.current)
+		file, err := r.scheduledSizes(ctx, r.fileEntry(p), old)
 		if err != nil {
 			return err
 		}
-		if err := r.planHold(p.next.name, p.current, file.MinSize); err != nil {
+		if err := r.planHold(p.next.name, old, file.MinSize); err != nil {
 			return err
 		}
 	}
@@ -140,7 +176,7 @@ func (s *succession) warnOfDifferences(ctx context.Context) {
 	}
 }
 
-// warnOfLostRules is for the rules attached by hand that go with a group, since the generation that stays lacks them.
+// warnOfLostRules is for the rules attached by hand that go with a group, since the generation that stays, which may be nil, lacks them.
 func (r *run) warnOfLostRules(ctx context.Context, leaving *group, staying *ruleSet) error {
 	set, err := r.rulesOf(ctx, leaving.name)
 	if err != nil {
@@ -148,8 +184,8 @@ func (r *run) warnOfLostRules(ctx context.Context, leaving *group, staying *rule
 	}
 	record, _ := leaving.ruleRecord() // only a warning depends on it
 	for _, ru := range set.rules {
-		if ru.portable() && !record.has(ru.id) && staying.find(ru.id) == nil {
-			ansiblemod.Warnf(ctx, "The %v goes with %s, since %s has none of that name. It is %s.", ru.id, leaving.name, staying.group, ansiblemod.Marshal(ru.view()))
+		if ru.portable() && !record.has(ru.id) && (staying == nil || staying.find(ru.id) == nil) {
+			ansiblemod.Warnf(ctx, "The %v goes with %s, and no other generation has one of that name. It is %s.", ru.id, leaving.name, ansiblemod.Marshal(ru.view()))
 		}
 	}
 	return nil

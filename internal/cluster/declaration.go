@@ -145,7 +145,7 @@ func connectionOptions() ([]string, error) {
 
 // args returns the options of the module that gives the rule or alarm to a group.
 func (d *declaration) args(group string) Args {
-	args := mapTexts(retarget(d.options, group), func(text string) string { return strings.ReplaceAll(text, groupPlaceholder, group) })
+	args := mapTexts(retarget(d.options, group, group), func(text string) string { return strings.ReplaceAll(text, groupPlaceholder, group) })
 	if d.id.kind == alarmKind {
 		return merged(args, Args{"name": declaredAlarmName(group, d.id.name)})
 	}

@@ -29,6 +29,7 @@ func (r *run) planRules(ctx context.Context, t *target) error {
 	if err := r.planCopies(ctx, s); err != nil {
 		return err
 	}
+	r.planDroppedRules(s, s.inTheWay)
 	for _, d := range s.file {
 		if d.id.kind == hookKind && t.hooksComeWithGroup(r.fleet) {
 			continue
@@ -40,14 +41,34 @@ func (r *run) planRules(ctx context.Context, t *target) error {
 	if err := r.planDroppedAlarms(ctx, s); err != nil {
 		return err
 	}
-	for _, ru := range s.own.rules {
-		if s.record.has(ru.id) && !s.file.has(ru.id) {
-			r.before[ru.id.String()+" of "+t.name] = ru.view()
-			r.addModule(ru.id.kind.module, merged(ru.id.args(t.name), Args{"state": "absent"}), "delete %v of %s", ru.id, t.name)
-		}
-	}
+	r.planDroppedRules(s, func(ru rule) bool { return !s.inTheWay(ru) })
 	r.planRuleRecord(t.name, t.record, recordOf(s.file.ids()))
 	return nil
+}
+
+// planDroppedRules deletes some of the rules that have left the file.
+func (r *run) planDroppedRules(s *succession, which func(rule) bool) {
+	for _, ru := range s.own.rules {
+		if s.record.has(ru.id) && !s.file.has(ru.id) && which(ru) {
+			r.before[ru.id.String()+" of "+ru.group] = ru.view()
+			r.addModule(ru.id.kind.module, merged(ru.id.args(ru.group), Args{"state": "absent"}), "delete %v of %s", ru.id, ru.group)
+		}
+	}
+}
+
+// inTheWay reports whether a rule must go before the file's are set, as when it has been renamed.
+// AWS takes one schedule for a moment, and one tracking policy for a metric.
+func (s *succession) inTheWay(ru rule) bool {
+	if ru.policy == nil || ru.policy.TargetTrackingConfiguration == nil {
+		return ru.schedule != nil
+	}
+	predefined := ru.policy.TargetTrackingConfiguration.PredefinedMetricSpecification
+	return slices.ContainsFunc(s.file, func(d declaration) bool {
+		if predefined != nil {
+			return mentions(d.options, string(predefined.PredefinedMetricType))
+		}
+		return mentions(d.options, scaling.TargetTracking)
+	})
 }
 
 // source returns the group whose live rule a declaration goes on top of.
@@ -181,7 +202,7 @@ func (r *run) resolveHooks(ctx context.Context, t *target) error {
 	s := t.rules
 	for _, ru := range s.old.rules {
 		if ru.hook != nil && s.passesOn(ru) && !s.file.has(ru.id) {
-			t.hooks = append(t.hooks, hookArgs(gjson.ParseBytes(ansiblemod.Marshal(ru.hook)), t.name))
+			t.hooks = append(t.hooks, hookArgs(gjson.ParseBytes(ansiblemod.Marshal(ru.hook)), s.old.group, t.name))
 		}
 	}
 	for _, d := range s.file {
@@ -192,14 +213,14 @@ func (r *run) resolveHooks(ctx context.Context, t *target) error {
 		if err != nil {
 			return err
 		}
-		t.hooks = append(t.hooks, hookArgs(predicted.Get("lifecycle_hook_info.0"), t.name))
+		t.hooks = append(t.hooks, hookArgs(predicted.Get("lifecycle_hook_info.0"), s.old.group, t.name))
 	}
 	s.missing = slices.DeleteFunc(s.missing, func(ru rule) bool { return ru.hook != nil })
 	return nil
 }
 
 // hookArgs turns a hook, as results show it, into an item of ec2_asg's lifecycle_hooks.
-func hookArgs(hook gjson.Result, group string) Args {
+func hookArgs(hook gjson.Result, from, to string) Args {
 	args := Args{}
 	for _, option := range []string{"lifecycle_hook_name", "lifecycle_transition", "heartbeat_timeout", "default_result"} {
 		args[option] = hook.Get(option).Value()
@@ -209,7 +230,7 @@ func hookArgs(hook gjson.Result, group string) Args {
 		args["role_arn"] = hook.Get("role_arn").Str
 	}
 	if metadata := hook.Get("notification_metadata").Str; metadata != "" {
-		args["notification_metadata"] = retarget(metadata, group)
+		args["notification_metadata"] = retarget(metadata, from, to)
 	}
 	return args
 }

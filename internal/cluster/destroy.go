@@ -63,7 +63,7 @@ func (r *run) planDestroy(ctx context.Context) error {
 	}
 	for _, g := range r.fleet.live().where(func(g *group) bool { return spared(g.name) }) {
 		if predecessor := g.tag(tagReplaces); r.destroys(predecessor) {
-			if err := r.planRelease(g); err != nil {
+			if err := r.planRelease(ctx, g); err != nil {
 				return err
 			}
 		}

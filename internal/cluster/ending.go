@@ -99,7 +99,10 @@ func (r *run) planEndingGroups(ctx context.Context, handovers []*handover) error
 		}
 	}
 	for _, p := range takingOver {
-		if err := r.planRelease(cmp.Or(p.next, p.current)); err != nil {
+		if err := r.planRenamedAlarms(ctx, p); err != nil {
+			return err
+		}
+		if err := r.planRelease(ctx, cmp.Or(p.next, p.current)); err != nil {
 			return err
 		}
 	}
@@ -294,6 +297,9 @@ func (r *run) planGroupDeletion(ctx context.Context, name string, handovers []*h
 	}
 	r.addStep(func(ctx context.Context, _ fleet) error {
 		if err := check(ctx); err != nil {
+			return err
+		}
+		if err := r.passSchedulesOn(ctx, name); err != nil {
 			return err
 		}
 		if err := r.modules.apply(ctx, "ec2_asg", args); err != nil {

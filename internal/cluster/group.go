@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/aws/arn"
 	"github.com/aws/aws-sdk-go-v2/service/autoscaling/types"
 
 	"github.com/ansiblego/ansible-go-aws/internal/asgx"
@@ -96,6 +97,9 @@ func (g *group) desired() int32 {
 	return aws.ToInt32(g.asg.DesiredCapacity)
 }
 
+// emptied reports whether the group's deletion has begun.
+func (g *group) emptied() bool { return g.deleting() || g.maxSize() == 0 }
+
 func (g *group) maxSize() int32 { return aws.ToInt32(g.asg.MaxSize) }
 
 // load returns the capacity that a successor must take over. Protected nodes
@@ -176,6 +180,15 @@ func (f fleet) names() []string {
 		names = append(names, g.name)
 	}
 	return names
+}
+
+// accountID is empty if there is no group.
+func (f fleet) accountID() string {
+	if len(f) == 0 {
+		return ""
+	}
+	parsed, _ := arn.Parse(aws.ToString(f[0].asg.AutoScalingGroupARN))
+	return parsed.AccountID
 }
 
 func (f fleet) String() string { return cmp.Or(strings.Join(f.names(), ", "), "no group") }

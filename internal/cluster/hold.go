@@ -15,7 +15,7 @@ import (
 
 // A new generation has little load at first, so its rules would shrink it before it has taken over. Until the old
 // one has gone it is held: its minimum is raised to its size, and its schedules, which could lower that, are
-// suspended. Its policies can still add nodes. The tag holds what to go back to, as JSON.
+// suspended until the old one starts to drain. Its policies can still add nodes. The tag holds what to go back to, as JSON.
 const (
 	tagHeld          = "ansiblego:held"
 	holdVersion      = 1
@@ -47,41 +47,6 @@ func (g *group) suspends(process string) bool {
 	})
 }
 
-// scheduledSizes returns the file's entry with the minimum and maximum that schedules have raised in a
-// group, which may be nil. Going back to the file's would undo the morning's scale-out until the next morning.
-func (r *run) scheduledSizes(ctx context.Context, file NodeGroup, g *group) (*NodeGroup, error) {
-	if g == nil || r.request.AllowShrink {
-		return &file, nil
-	}
-	live := asgx.SizesOf(&g.asg)
-	if record := g.rollout(); record != nil {
-		live = record.FinalSizes(&g.asg)
-	}
-	if h, err := g.hold(); err == nil && g.held() {
-		live.Min = h.MinSize
-	}
-	if live.Min <= file.MinSize && live.Max <= file.MaxSize {
-		return &file, nil
-	}
-	set, err := r.rulesOf(ctx, g.name)
-	if err != nil {
-		return nil, err
-	}
-	for _, ru := range set.rules {
-		if ru.schedule == nil {
-			continue
-		}
-		if aws.ToInt32(ru.schedule.MinSize) == live.Min {
-			file.MinSize = max(file.MinSize, live.Min)
-		}
-		if aws.ToInt32(ru.schedule.MaxSize) == live.Max {
-			file.MaxSize = max(file.MaxSize, live.Max)
-		}
-	}
-	file.MinSize = min(file.MinSize, file.MaxSize)
-	return &file, nil
-}
-
 // planHold holds a new group, which goes back to minSize later. old is nil if it replaces none.
 func (r *run) planHold(name string, old *group, minSize int32) error {
 	want := hold{Version: holdVersion, MinSize: minSize, Resume: true}
@@ -104,7 +69,7 @@ func (r *run) planHold(name string, old *group, minSize int32) error {
 		if err != nil {
 			return err
 		}
-		if err := r.account.setTag(ctx, name, tagHeld, string(ansiblemod.Marshal(want))); err != nil {
+		if err := r.account.setHold(ctx, name, want); err != nil {
 			return err
 		}
 		sizes := asgx.SizesOf(&g.asg)
@@ -120,40 +85,93 @@ func (r *run) planHold(name string, old *group, minSize int32) error {
 	return nil
 }
 
+// passSchedulesOn is for the moment before a group starts to drain. Its held successor gets the limits that
+// schedules have raised so far, and runs its own from now on: AWS does not make up for one that was missed.
+func (r *run) passSchedulesOn(ctx context.Context, leaving string) error {
+	f, err := r.readFleetWithRetries(ctx)
+	if err != nil {
+		return err
+	}
+	for _, g := range f.live() {
+		if !g.held() || g.tag(tagReplaces) != leaving || slices.Contains(r.toDelete, g.name) {
+			continue
+		}
+		h, err := g.hold()
+		if err != nil {
+			return err
+		}
+		limits, err := r.scheduledSizes(ctx, NodeGroup{Name: g.nodeGroup, MinSize: h.MinSize, MaxSize: g.maxSize()}, f.find(leaving))
+		if err != nil {
+			return err
+		}
+		if limits.MinSize != h.MinSize {
+			h.MinSize = limits.MinSize
+			if err := r.account.setHold(ctx, g.name, h); err != nil {
+				return err
+			}
+		}
+		have := asgx.SizesOf(&g.asg)
+		want := have
+		want.Max = limits.MaxSize
+		if err := asgx.Resize(ctx, r.account.scaling, g.name, have, want); err != nil {
+			return err
+		}
+		if err := r.account.resumeSchedules(ctx, g.name, h); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 // planRelease ends the hold on a group, if there is or will be one. The group may be nil.
-func (r *run) planRelease(planned *group) error {
+func (r *run) planRelease(ctx context.Context, planned *group) error {
 	if planned == nil || !planned.held() && !slices.Contains(r.holding, planned.name) {
 		return nil
 	}
-	if _, err := planned.hold(); err != nil {
+	// This refuses a damaged tag, and reads the schedules while their next runs are still to come.
+	if _, err := r.minimumAfterHold(ctx, planned); err != nil {
 		return err
 	}
 	r.addStep(func(ctx context.Context, f fleet) error {
 		if g := f.find(planned.name); g.held() {
-			return r.account.release(ctx, g)
+			return r.release(ctx, g)
 		}
 		return nil
 	}, "let the rules of %s shrink it again", planned.name)
 	return nil
 }
 
-func (a *account) release(ctx context.Context, g *group) error {
+func (r *run) release(ctx context.Context, g *group) error {
 	h, err := g.hold()
+	if err != nil {
+		return err
+	}
+	minSize, err := r.minimumAfterHold(ctx, g)
 	if err != nil {
 		return err
 	}
 	have := asgx.SizesOf(&g.asg)
 	want := have
-	want.Min = min(h.MinSize, have.Max)
+	want.Min = min(minSize, have.Max)
 	want.Desired = max(have.Desired, want.Min)
-	if err := asgx.Resize(ctx, a.scaling, g.name, have, want); err != nil {
+	if err := asgx.Resize(ctx, r.account.scaling, g.name, have, want); err != nil {
 		return err
 	}
-	if h.Resume {
-		in := &autoscaling.ResumeProcessesInput{AutoScalingGroupName: &g.name, ScalingProcesses: []string{scheduledActions}}
-		if _, err := a.scaling.ResumeProcesses(ctx, in); err != nil {
-			return err
-		}
+	if err := r.account.resumeSchedules(ctx, g.name, h); err != nil {
+		return err
 	}
-	return a.deleteTag(ctx, g.name, tagHeld)
+	return r.account.deleteTag(ctx, g.name, tagHeld)
+}
+
+func (a *account) setHold(ctx context.Context, name string, h hold) error {
+	return a.setTag(ctx, name, tagHeld, string(ansiblemod.Marshal(h)))
+}
+
+func (a *account) resumeSchedules(ctx context.Context, name string, h hold) error {
+	if !h.Resume {
+		return nil
+	}
+	in := &autoscaling.ResumeProcessesInput{AutoScalingGroupName: &name, ScalingProcesses: []string{scheduledActions}}
+	_, err := a.scaling.ResumeProcesses(ctx, in)
+	return err
 }

@@ -20,14 +20,33 @@ type departure struct {
 	heir *ruleSet
 }
 
-// heirOf returns the newest generation of a group's node group that the run leaves, or nil.
-func (r *run) heirOf(leaving *group) (heir *group) {
-	for _, g := range r.fleet.live() {
-		if g.nodeGroup == leaving.nodeGroup && !slices.Contains(r.toDelete, g.name) {
-			heir = g
-		}
+// heirOf returns the newest generation of a group's node group that the run leaves.
+// Without one, it returns the same node group under its other name, or nil.
+func (r *run) heirOf(leaving *group) *group {
+	staying := r.fleet.live().where(func(g *group) bool { return g != leaving && !slices.Contains(r.toDelete, g.name) })
+	if own := staying.where(func(g *group) bool { return g.nodeGroup == leaving.nodeGroup }); len(own) > 0 {
+		return own[len(own)-1]
 	}
-	return heir
+	renamed := staying.where(func(g *group) bool {
+		return g.tag(tagReplaces) == leaving.name || g.name == leaving.tag(tagReplaces)
+	})
+	if len(renamed) == 1 {
+		return renamed[0]
+	}
+	return nil
+}
+
+// planRenamedAlarms moves the alarms to a renamed node group. Its former group stays until it is destroyed, and scales by copies.
+func (r *run) planRenamedAlarms(ctx context.Context, p pair) error {
+	former := r.replacedBy(p)
+	if former == nil || former == p.current || r.heirOf(former) != p.next {
+		return nil
+	}
+	d, err := r.planDeparture(ctx, former)
+	if d != nil {
+		r.addStep(func(ctx context.Context, _ fleet) error { return r.account.moveAlarms(ctx, d) }, "move the alarms off %s", former.name)
+	}
+	return err
 }
 
 // moves reports whether an alarm outlives the group, and must change for that.
@@ -35,7 +54,7 @@ func (d departure) moves(alarm types.MetricAlarm) bool {
 	if alarmOwner(alarm) == d.leaving.group {
 		return false
 	}
-	return len(policiesCalled(alarm, d.leaving.group)) > 0 || d.heir != nil && watches(alarm, d.leaving.group)
+	return len(policiesCalled(alarm, d.leaving.group)) > 0 || d.heir != nil && watches(alarm, d.leaving)
 }
 
 // planDeparture returns what to do right before a group is deleted. It returns nil if there is no need.
@@ -56,7 +75,8 @@ func (r *run) planDeparture(ctx context.Context, leaving *group) (*departure, er
 			return nil, err
 		}
 	}
-	if d.heir != nil && r.action != Retire {
+	wholeCluster := len(r.toDelete) == len(r.fleet)
+	if r.action != Retire && !wholeCluster {
 		if err := r.warnOfLostRules(ctx, leaving, d.heir); err != nil {
 			return nil, err
 		}

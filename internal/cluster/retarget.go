@@ -12,16 +12,16 @@ const groupPlaceholder = "$GROUP"
 // wordPattern finds whole names, so that demo.web.1 is found in neither demo.web.10 nor demo.web.1-jobs.
 var wordPattern = regexp.MustCompile(`[\w-]+(\.[\w-]+)*`)
 
-// retarget returns a deep copy of a value in which any generation of a group's node
-// group has become that group. For demo.web.2, each demo.web.1 becomes demo.web.2.
-func retarget[T any](value T, group string) T {
+// retarget returns a deep copy of a value that names the group to in place of from,
+// and of any other generation of its own node group.
+func retarget[T any](value T, from, to string) T {
 	return mapTexts(value, func(text string) string {
 		if strings.HasPrefix(text, "arn:") { // it names a resource that has not changed its name
 			return text
 		}
 		return wordPattern.ReplaceAllStringFunc(text, func(word string) string {
-			if sameNodeGroup(word, group) {
-				return group
+			if word == from || sameNodeGroup(word, to) {
+				return to
 			}
 			return word
 		})

@@ -43,6 +43,7 @@ func (id ruleID) String() string { return id.kind.label + " " + id.name }
 // rule is one rule as AWS holds it. Of the three pointers, the one for its kind is set.
 type rule struct {
 	id       ruleID
+	group    string
 	policy   *types.ScalingPolicy
 	schedule *scaling.ScheduledAction
 	hook     *scaling.Hook
@@ -50,8 +51,9 @@ type rule struct {
 
 // ruleSet is the rules of one group. A group that does not exist has none.
 type ruleSet struct {
-	group string
-	rules []rule
+	group     string
+	accountID string
+	rules     []rule
 	// policyARNs is by the policy's name. A step that puts a policy adds to it, since a read may lag.
 	policyARNs map[string]string
 }
@@ -71,7 +73,7 @@ func (r *run) rulesOf(ctx context.Context, group string) (*ruleSet, error) {
 	if set := r.ruleSets[group]; set != nil {
 		return set, nil
 	}
-	set := &ruleSet{group: group, policyARNs: map[string]string{}}
+	set := &ruleSet{group: group, accountID: r.fleet.accountID(), policyARNs: map[string]string{}}
 	if r.fleet.find(group) != nil {
 		if err := r.account.readRules(ctx, set); err != nil && !scaling.IsNotFound(err) {
 			return nil, explainDenial(err)
@@ -96,14 +98,14 @@ func (a *account) readRules(ctx context.Context, set *ruleSet) error {
 	}
 	for _, policy := range policies {
 		name := aws.ToString(policy.PolicyName)
-		set.rules = append(set.rules, rule{id: ruleID{policyKind, name}, policy: &policy})
+		set.rules = append(set.rules, rule{id: ruleID{policyKind, name}, group: set.group, policy: &policy})
 		set.policyARNs[name] = aws.ToString(policy.PolicyARN)
 	}
 	for _, schedule := range schedules {
-		set.rules = append(set.rules, rule{id: ruleID{scheduleKind, aws.ToString(schedule.ScheduledActionName)}, schedule: &schedule})
+		set.rules = append(set.rules, rule{id: ruleID{scheduleKind, aws.ToString(schedule.ScheduledActionName)}, group: set.group, schedule: &schedule})
 	}
 	for _, hook := range hooks {
-		set.rules = append(set.rules, rule{id: ruleID{hookKind, aws.ToString(hook.LifecycleHookName)}, hook: new(scaling.HookSettings(hook))})
+		set.rules = append(set.rules, rule{id: ruleID{hookKind, aws.ToString(hook.LifecycleHookName)}, group: set.group, hook: new(scaling.HookSettings(hook))})
 	}
 	return nil
 }
@@ -138,15 +140,15 @@ func stillToCome(moment time.Time) bool { return time.Until(moment) > 10*time.Se
 
 // settingsFor returns what the rule would be in a generation of its node group. Equal rules give equal values.
 func (ru rule) settingsFor(group string) rule {
-	result := rule{id: ru.id}
+	result := rule{id: ru.id, group: group}
 	switch {
 	case ru.policy != nil:
-		result.policy = retarget(ru.policy, group)
+		result.policy = retarget(ru.policy, ru.group, group)
 		result.policy.PolicyName = &ru.id.name
 		result.policy.PolicyARN = nil
 		result.policy.Alarms = nil
 	case ru.schedule != nil:
-		result.schedule = retarget(ru.schedule, group)
+		result.schedule = retarget(ru.schedule, ru.group, group)
 		result.schedule.ScheduledActionName = &ru.id.name
 		result.schedule.ScheduledActionARN = nil
 		result.schedule.Time = nil
@@ -155,7 +157,7 @@ func (ru rule) settingsFor(group string) rule {
 		}
 	default:
 		result.hook = new(*ru.hook)
-		result.hook.NotificationMetadata = retarget(ru.hook.NotificationMetadata, group)
+		result.hook.NotificationMetadata = retarget(ru.hook.NotificationMetadata, ru.group, group)
 	}
 	return result
 }

@@ -20,6 +20,8 @@ type target struct {
 	file    *NodeGroup
 	// predecessor names the group that it replaces, if any.
 	predecessor string
+	// former names the group of a renamed node group's former name. Only its rules are passed on.
+	former      string
 	allowShrink bool
 	// upgrade is false for a group of provision.
 	upgrade bool

@@ -36,7 +36,7 @@ func killAtEachWrite(t *testing.T, action string, afterwards func(w *world)) {
 			w.Before = nil
 			if reached = writes >= at; reached {
 				if action != "destroy demo" {
-					w.checkScalingIsSafe()
+					w.checkScalingIsSafe(action)
 				}
 				afterwards(w)
 			}
@@ -55,7 +55,7 @@ func isHeartbeat(call awstest.Call) bool {
 }
 
 // checkScalingIsSafe checks, while the old group is in use, that it has all its rules and that the new one's cannot shrink that.
-func (w *world) checkScalingIsSafe() {
+func (w *world) checkScalingIsSafe(action string) {
 	w.t.Helper()
 	inUse := func(name string) bool {
 		g := w.group(name)
@@ -69,7 +69,11 @@ func (w *world) checkScalingIsSafe() {
 		w.equal("an alarm like "+watched, slices.ContainsFunc(w.alarms(), func(line string) bool { return strings.Contains(line, watched) }), true)
 	}
 	if inUse(web2) && w.rules(web2) != "drain logs" {
-		w.equal("new limits", w.limits(web2), "min 3, suspended [ScheduledActions]")
+		limits := w.limits(web2)
+		aboutToDrain := action == "retire" && limits == "min 3, suspended []"
+		if !aboutToDrain {
+			w.equal("new limits", limits, "min 3, suspended [ScheduledActions]")
+		}
 	}
 }
 
