@@ -2,6 +2,7 @@ package cluster
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -87,8 +88,7 @@ func (r *run) dryRunRule(ctx context.Context, id ruleID, group string, args Args
 		return result, fmt.Errorf("%s: %w", label, err)
 	}
 	for _, warning := range result.Get("warnings").Array() {
-		aboutNewGroup := strings.Contains(warning.Str, "assumes that an earlier task creates it")
-		if !aboutNewGroup {
+		if warning.Str != scaling.MissingGroupWarning(group) {
 			ansiblemod.Warnf(ctx, "%s: %s", label, warning.Str)
 		}
 	}
@@ -97,7 +97,10 @@ func (r *run) dryRunRule(ctx context.Context, id ruleID, group string, args Args
 }
 
 // isOver reports whether a module refused a scheduled action because its time has passed. That is no fault in a file that lives on.
-func isOver(err error) bool { return err != nil && strings.HasSuffix(err.Error(), "has passed") }
+func isOver(err error) bool {
+	failure, failed := errors.AsType[moduleError](err)
+	return failed && failure.result.Get(scaling.ExpiredKey).Bool()
+}
 
 func (r *run) planDeclared(ctx context.Context, s *succession, d declaration) error {
 	name := s.own.group
