@@ -73,3 +73,20 @@ func TestARandomKeyIsMaskedEvenWithinAName(t *testing.T) {
 	result := test.OK(t, module, test.Args{"names": "a-" + key, "script": key})
 	expect(t, result.Get("[value,warnings.0,invocation.module_args.names.0]"), `["a-********","a-********","a-********"]`)
 }
+
+// YAML makes a name of {script:hunter2}, and of what follows the comma in {script: a,hunter2}.
+func TestASecretThatBecameANameIsNotShown(t *testing.T) {
+	module := reader(func(context.Context, options) (any, error) { return nil, nil })
+	for _, given := range []string{
+		`"script:hunter2": null`, `"script=hunter2": null`, `"script hunter2": null`, `"script:hunter2": "x"`,
+		`"script": "a", "hunter2": null`, `"script:a": null, "b": null, "hunter2": null`,
+	} {
+		for _, ignore := range []string{"false", "true"} {
+			args := `{"_ansible_ignore_unknown_opts": ` + ignore + `, ` + given + `}`
+			output, ok := module.Run(t.Context(), args, func(string) (string, bool) { return "", false })
+			if strings.Contains(string(output), "hunter2") || ok != (ignore == "true") {
+				t.Errorf("%s gave %s", args, output)
+			}
+		}
+	}
+}

@@ -14,11 +14,33 @@ func (v *Validation) unsupported() string {
 	text := fmt.Sprintf("Unsupported parameters for (%s) module: %s.", v.Module, strings.Join(paths, ", "))
 	for _, path := range paths[:min(len(paths), maxProblems)] {
 		typed := path[strings.LastIndex(path, ".")+1:] // a nested option's path is such as "volumes.size"
-		if meant := v.unknown[path].closest(typed); meant != "" {
+		if name, _, joined := strings.Cut(typed, ":"); joined {
+			text += fmt.Sprintf(" Is a space missing after %s:?", name)
+		} else if meant := v.unknown[path].closest(typed); meant != "" {
 			text += fmt.Sprintf(" Did you mean %s instead of %s?", meant, typed)
 		}
 	}
 	return text + " Supported parameters include: " + v.unknown[paths[0]].supported() + "."
+}
+
+// showUnknown returns an unknown name without any secret that YAML has made part of it. Within braces,
+// {password:abc} is one name with no value, and in {password: abc,def} so is def.
+// afterSecret says that the text before the name ends in a secret, and inSecret says so of the name.
+func (s *Spec) showUnknown(name string, value any, afterSecret bool) (shown string, inSecret bool) {
+	const masked = "********"
+	separators := ":="
+	if value == nil {
+		if afterSecret {
+			return masked, true
+		}
+		separators += " \t\n"
+	}
+	end := strings.IndexAny(name, separators)
+	if end < 0 {
+		return name, false
+	}
+	o := s.Find(name[:end])
+	return name[:end+1] + masked, o == nil || o.Sensitive()
 }
 
 // closest returns the name or alias that typed is a typo of, or "".

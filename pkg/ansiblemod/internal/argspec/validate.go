@@ -120,8 +120,14 @@ func (v *Validation) dictionary(spec *Spec, args *pyval.Dict, at place) *pyval.D
 // given returns a copy of args without those that count as not given, and notes the unknown ones.
 func (v *Validation) given(spec *Spec, args *pyval.Dict, at place) *pyval.Dict {
 	params := pyval.NewDict()
+	afterSecret := false
 	for name, value := range args.All() {
 		o := spec.Find(name)
+		if o == nil {
+			name, afterSecret = spec.showUnknown(name, value, afterSecret)
+		} else {
+			afterSecret = o.Sensitive() && o.Sub == nil
+		}
 		switch {
 		case o == nil && spec.WarnUnknown:
 			v.Warnings = append(v.Warnings, fmt.Sprintf("The unknown option %s%s is ignored.", at.prefix, name))
