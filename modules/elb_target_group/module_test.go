@@ -95,3 +95,19 @@ func TestOldTargetsStayUntilTheNewOnesAreHealthy(t *testing.T) {
 		}
 	})
 }
+
+func TestOldTargetsStayWhileTheNewOnesAreOutsideTheBalancersZones(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		a := awstest.New()
+		fake, m := elbv2fake.Of(a), a.Bind(Module)
+		ansiblemodtest.OK(t, m, web.With(addresses(0, 1)))
+		fake.Use(fake.Groups[0])
+		task := web.With(addresses(1, 1)).With(args{"wait": true})
+		ansiblemodtest.OK(t, m, web.With(addresses(0, 2)))
+		fake.Groups[0].Targets["10.0.0.2:80"].OutsideZones = true
+		ansiblemodtest.Fails(t, m, task, "10.0.0.2:80")
+		if a.Count("DeregisterTargets") > 0 {
+			t.Error("the only target that serves was deregistered")
+		}
+	})
+}

@@ -28,12 +28,15 @@ func (r *targetGroup) planTargets(steps *resource.Steps, have, want *state) {
 		r.planWait(steps, want, add, "pass their health checks", isReady)
 	} else {
 		r.planRegister(steps, want, add)
-		awaited := add
+		awaited, ready := add, isReady
 		if len(remove) > 0 {
 			// An earlier run may have registered the replacements and then timed out.
 			awaited = slices.Sorted(maps.Keys(want.targets))
+			if len(want.group.LoadBalancerArns) > 0 {
+				ready = isServing
+			}
 		}
-		r.planWait(steps, want, awaited, "pass their health checks", isReady)
+		r.planWait(steps, want, awaited, "pass their health checks", ready)
 		r.planDeregister(steps, have, remove)
 	}
 	r.planWait(steps, want, remove, "drain", isGone)
@@ -77,10 +80,13 @@ func (r *targetGroup) planWait(steps *resource.Steps, want *state, names []strin
 	}, "wait for the targets of %s to %s", r.params.Name, aim)
 }
 
-// isReady also accepts a target that nothing checks, as in a group that no listener uses yet.
+// isReady also accepts a target that gets no requests: no listener uses its group yet, or its zone is not the balancer's.
 func isReady(health *types.TargetHealth) bool {
-	return health != nil && (health.State == types.TargetHealthStateEnumHealthy ||
-		health.Reason == types.TargetHealthReasonEnumNotInUse || health.Reason == types.TargetHealthReasonEnumHealthCheckDisabled)
+	return isServing(health) || health != nil && health.Reason == types.TargetHealthReasonEnumNotInUse
+}
+
+func isServing(health *types.TargetHealth) bool {
+	return health != nil && (health.State == types.TargetHealthStateEnumHealthy || health.Reason == types.TargetHealthReasonEnumHealthCheckDisabled)
 }
 
 func isGone(health *types.TargetHealth) bool {

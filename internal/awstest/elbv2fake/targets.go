@@ -18,9 +18,11 @@ import (
 type Target struct {
 	types.TargetDescription
 	// Sick makes it fail its health checks.
-	Sick       bool
-	registered time.Time
-	drained    time.Time // zero until it is deregistered
+	Sick bool
+	// OutsideZones puts it in a zone that its balancer does not use.
+	OutsideZones bool
+	registered   time.Time
+	drained      time.Time // zero until it is deregistered
 }
 
 // key gives a target without a port the group's [M].
@@ -72,7 +74,7 @@ func (s *Service) health(t *Target, inUse bool) *types.TargetHealth {
 	switch {
 	case !t.drained.IsZero():
 		return &types.TargetHealth{State: "draining", Reason: "Target.DeregistrationInProgress"}
-	case !inUse:
+	case !inUse || t.OutsideZones:
 		return &types.TargetHealth{State: "unused", Reason: "Target.NotInUse"}
 	case time.Since(t.registered) < s.Checking:
 		return &types.TargetHealth{State: "initial", Reason: "Elb.InitialHealthChecking"}
