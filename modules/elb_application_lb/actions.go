@@ -2,7 +2,6 @@ package elbapplicationlb
 
 import (
 	"cmp"
-	"errors"
 	"slices"
 	"strings"
 
@@ -53,6 +52,9 @@ func (a actionOption) action(groups map[string]*string) types.Action {
 		action.RedirectConfig = &types.RedirectActionConfig{
 			Protocol: c.Protocol, Host: c.Host, Port: c.Port, Path: c.Path, Query: c.Query, StatusCode: types.RedirectActionStatusCodeEnum(c.StatusCode),
 		}
+		if upper := strings.ToUpper(aws.ToString(c.Protocol)); upper == "HTTP" || upper == "HTTPS" {
+			action.RedirectConfig.Protocol = &upper
+		}
 	}
 	if c := a.Fixed; c != nil {
 		action.FixedResponseConfig = &types.FixedResponseActionConfig{StatusCode: &c.StatusCode, ContentType: c.ContentType, MessageBody: c.Body}
@@ -80,30 +82,6 @@ func (a actionOption) action(groups map[string]*string) types.Action {
 		}
 	}
 	return action
-}
-
-// withSecrets returns the actions for a request that replaces old, which is nil for a new rule or listener.
-// AWS wants either an OIDC secret or the word to keep the stored one.
-func withSecrets(actions, old []types.Action) ([]types.Action, error) {
-	stored := slices.ContainsFunc(old, func(a types.Action) bool { return a.AuthenticateOidcConfig != nil })
-	actions = slices.Clone(actions)
-	for i, action := range actions {
-		if action.AuthenticateOidcConfig == nil {
-			continue
-		}
-		oidc := *action.AuthenticateOidcConfig
-		switch {
-		case stored && (oidc.ClientSecret == nil || aws.ToBool(oidc.UseExistingClientSecret)):
-			oidc.ClientSecret = nil
-			oidc.UseExistingClientSecret = new(true)
-		case oidc.ClientSecret == nil:
-			return nil, errors.New("AuthenticateOidcConfig needs ClientSecret, since this edit cannot reuse a stored one")
-		default:
-			oidc.UseExistingClientSecret = nil
-		}
-		actions[i].AuthenticateOidcConfig = &oidc
-	}
-	return actions, nil
 }
 
 // actionsKey is equal for actions that do the same.

@@ -123,6 +123,16 @@ func (a actionOption) check() error {
 	if lone && a.Forward != nil && len(a.Forward.Groups) > 1 {
 		return errors.New("an action with several target groups in ForwardConfig cannot have TargetGroupArn or TargetGroupName")
 	}
+	for _, arn := range a.groupARNs() {
+		if !strings.HasPrefix(arn, "arn:") && !elbv2x.IsPlaceholder(arn) {
+			return fmt.Errorf("its TargetGroupArn %q is not an ARN: give a name in TargetGroupName", arn)
+		}
+	}
+	for name := range a.extraParameters() {
+		if elbv2x.IsSecretParameter(name) && strings.ContainsAny(name, ":= ") {
+			return errors.New("a name in AuthenticationRequestExtraParams has run into its value: put a colon and a space between them")
+		}
+	}
 	if a.GroupName != "" {
 		return elbv2x.CheckName("TargetGroupName", strings.TrimSpace(a.GroupName))
 	}

@@ -2,6 +2,7 @@ package elbapplicationlb
 
 import (
 	"context"
+	"fmt"
 	"slices"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
@@ -21,6 +22,38 @@ var unavailable = []types.Action{{
 	Type:                types.ActionTypeEnumFixedResponse,
 	FixedResponseConfig: &types.FixedResponseActionConfig{StatusCode: new("503"), ContentType: new("text/plain")},
 }}
+
+// redirectsLast puts each listener after those to whose ports it redirects,
+// so that no client is sent to a port that is not ready.
+func redirectsLast(listeners []*listener) []*listener {
+	var ordered []*listener
+	visited := map[*listener]bool{}
+	var visit func(l *listener)
+	visit = func(l *listener) {
+		if visited[l] {
+			return
+		}
+		visited[l] = true
+		for _, other := range listeners {
+			if l.redirectsTo(*other.Port) {
+				visit(other)
+			}
+		}
+		ordered = append(ordered, l)
+	}
+	for _, l := range listeners {
+		visit(l)
+	}
+	return ordered
+}
+
+func (l *listener) redirectsTo(port int32) bool {
+	goesThere := func(a types.Action) bool {
+		return a.RedirectConfig != nil && aws.ToString(a.RedirectConfig.Port) == fmt.Sprint(port)
+	}
+	return slices.ContainsFunc(l.DefaultActions, goesThere) ||
+		slices.ContainsFunc(l.rules, func(r rule) bool { return slices.ContainsFunc(r.actions, goesThere) })
+}
 
 func (b *balancer) planListener(steps *resource.Steps, owner *state, have, want *listener) error {
 	if have == want {

@@ -36,7 +36,7 @@ func TestAnEditWritesOnlyWhatDiffers(t *testing.T) {
 		"to HTTP":             {listeners(plain.With(args{"Port": 443, "Rules": []args{api}})), "DeleteRule ModifyListener"},
 		"false is a value":    {args{"http2": "no"}, "ModifyLoadBalancerAttributes"},
 		"IPv6":                {args{"ip_address_type": "dualstack"}, "SetIpAddressType"},
-		"groups after logins": {listeners(https(admin, onPath(2, "/api*", login(nil), to("c")))).With(args{"security_groups": "nodes"}), "ModifyRule SetSecurityGroups"},
+		"groups after logins": {listeners(https(admin, onPath(2, "/api*", login(nil), to("c")))).With(args{"security_groups": "nodes"}), "ModifyRule SetSecurityGroups AddTags"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			inWorld(t, func(w *world) {
@@ -59,14 +59,16 @@ func TestBadInputWritesNothing(t *testing.T) {
 		w.writes(task)
 		before := w.Writes()
 		for want, change := range map[string]args{
-			"scheme":                     {"scheme": "internal"},
-			"deletion protection":        {"state": "absent"},
-			"two zones":                  {"subnets": w.seeded.SubnetIDs[0]},
-			`"nosuch" does not exist`:    {"security_groups": "nosuch"},
-			`"d" does not exist`:         w.shop(https(onPath(1, "/a", to("d")))),
-			"two rules have priority 1":  w.shop(https(onPath(1, "/a", to("a")), onPath(1, "/b", to("a")))),
-			"needs ClientSecret":         w.shop(https(onPath(1, "/a", login(args{"ClientSecret": ""}), to("a")))),
-			"SslPolicy and Certificates": w.shop(https().With(args{"Port": 8443, "SslPolicy": nil})),
+			"scheme":                         {"scheme": "internal"},
+			"deletion protection":            {"state": "absent"},
+			"two zones":                      {"subnets": w.seeded.SubnetIDs[0]},
+			`"nosuch" does not exist`:        {"security_groups": "nosuch"},
+			`"d" does not exist`:             w.shop(https(onPath(1, "/a", to("d")))),
+			"two rules have priority 1":      w.shop(https(onPath(1, "/a", to("a")), onPath(1, "/b", to("a")))),
+			"needs ClientSecret":             w.shop(https(onPath(1, "/a", login(args{"ClientSecret": ""}), to("a")))),
+			"comes from check mode":          w.shop(https(onPath(1, "/a", args{"Type": "forward", "TargetGroupArn": "made-in-check-mode:a"}))),
+			"give a name in TargetGroupName": w.shop(https(onPath(1, "/a", args{"Type": "forward", "TargetGroupArn": "a"}))),
+			"SslPolicy and Certificates":     w.shop(https().With(args{"Port": 8443, "SslPolicy": nil})),
 		} {
 			ansiblemodtest.Fails(w.t, w.module, task.With(args{"idle_timeout": 5}).With(change), want)
 		}
@@ -141,13 +143,16 @@ func TestPaddedActionsAndManyRulesConverge(t *testing.T) {
 
 func TestSecretsStayOutOfTheOutput(t *testing.T) {
 	for name, action := range map[string]any{
-		"in place":         login(nil),
-		"misspelt":         login(args{"ClientSecret": nil, "client_secret": secret}),
-		"a level too high": login(args{"ClientSecret": nil}).With(args{"ClientSecret": secret}),
-		"a level too low":  login(args{"ClientSecret": "another-one", "AuthenticationRequestExtraParams": args{"client_secret": secret}}),
-		"as JSON":          string(ansiblemod.Marshal(login(nil))),
-		"as broken text":   "{'ClientSecret': '" + secret,
-		"as pairs":         args{"Type": "authenticate-oidc", "AuthenticateOidcConfig": "ClientSecret=" + secret},
+		"in place":             login(nil),
+		"misspelt":             login(args{"ClientSecret": nil, "client_secret": secret}),
+		"a level too high":     login(args{"ClientSecret": nil}).With(args{"ClientSecret": secret}),
+		"a level too low":      login(args{"ClientSecret": "another-one", "AuthenticationRequestExtraParams": args{"client_secret": secret}}),
+		"without a space":      login(args{"ClientSecret": nil, "ClientSecret:" + secret: nil}),
+		"cut by a comma":       login(args{"ClientSecret": "start", "D" + secret: nil}),
+		"low, without a space": login(args{"ClientSecret": "another-one", "AuthenticationRequestExtraParams": args{"client_secret:" + secret: nil}}),
+		"as JSON":              string(ansiblemod.Marshal(login(nil))),
+		"as broken text":       "{'ClientSecret': '" + secret,
+		"as pairs":             args{"Type": "authenticate-oidc", "AuthenticateOidcConfig": "ClientSecret=" + secret},
 	} {
 		t.Run(name, func(t *testing.T) {
 			inWorld(t, func(w *world) {
@@ -177,5 +182,28 @@ func TestOneCertificateNeedsNoListOfThem(t *testing.T) {
 		}
 		w.converges(w.shop(https()))
 		ansiblemodtest.Fails(w.t, w.module, w.shop(https().With(certificates("one", "two"))), "denied")
+	})
+}
+
+func TestARedirectWaitsForItsListener(t *testing.T) {
+	inWorld(t, func(w *world) {
+		plain := args{"Protocol": "HTTP", "Port": 80, "DefaultActions": []args{to("a")}}
+		w.writes(w.shop(plain))
+		redirect := args{"Type": "redirect", "RedirectConfig": args{"Protocol": "https", "Port": 443, "StatusCode": "HTTP_301"}}
+		task := w.shop(plain.With(args{"DefaultActions": []args{redirect}}), https(onPath(1, "/a", to("b"))))
+		w.Before = func(call awstest.Call) error {
+			if call.Operation == "CreateListener" {
+				return awstest.Refusal("UnsupportedCertificate", "the certificate is not issued yet")
+			}
+			return nil
+		}
+		before := w.routes()
+		ansiblemodtest.Fails(w.t, w.module, task, "not issued yet")
+		if !maps.Equal(before, w.routes()) {
+			w.t.Fatal("port 80 redirects to a port that is closed")
+		}
+		w.Before = nil
+		want := `["create listener 443","create rule 1 of listener 443","set the default actions of listener 443","set the default actions of listener 80"]`
+		ansiblemodtest.Has(w.t, ansiblemodtest.OK(w.t, w.module, task), map[string]string{"steps": want})
 	})
 }

@@ -131,7 +131,7 @@ type oidcOption struct {
 	UserInfo      string  `arg:"UserInfoEndpoint,required" doc:"Its user info endpoint."`
 	ClientID      string  `arg:"ClientId,required" doc:"The client's id."`
 	ClientSecret  *string `arg:"ClientSecret,hidden,omitempty" doc:"The client's secret. A new rule or listener needs it."`
-	KeepSecret    *bool   `arg:"UseExistingClientSecret" doc:"Whether an edit keeps the stored secret although ClientSecret is given."`
+	KeepSecret    *bool   `arg:"UseExistingClientSecret" doc:"Whether to send ClientSecret only with other changes, and so keep no checksum of it."`
 	sessionOption
 }
 
@@ -173,17 +173,37 @@ func (p params) actions(yield func(actionOption) bool) {
 	}
 }
 
+// groupARNs returns the target groups that the action gives by ARN.
+func (a actionOption) groupARNs() []string {
+	var arns []string
+	if a.GroupARN != nil && a.GroupName == "" {
+		arns = append(arns, *a.GroupARN)
+	}
+	if a.Forward != nil {
+		for _, group := range a.Forward.Groups {
+			arns = append(arns, group.GroupARN)
+		}
+	}
+	return arns
+}
+
+// extraParameters returns what the action adds to requests to its identity provider.
+func (a actionOption) extraParameters() map[string]string {
+	switch {
+	case a.OIDC != nil:
+		return a.OIDC.Extra
+	case a.Cognito != nil:
+		return a.Cognito.Extra
+	}
+	return nil
+}
+
 // conceal keeps the action's secrets out of messages, should AWS quote them.
 func (a actionOption) conceal(ctx context.Context) {
-	var extra map[string]string
-	if a.Cognito != nil {
-		extra = a.Cognito.Extra
-	}
 	if a.OIDC != nil {
-		extra = a.OIDC.Extra
 		ansiblemod.Conceal(ctx, aws.ToString(a.OIDC.ClientSecret))
 	}
-	for name, value := range extra {
+	for name, value := range a.extraParameters() {
 		if elbv2x.IsSecretParameter(name) {
 			ansiblemod.Conceal(ctx, value)
 		}

@@ -43,13 +43,18 @@ func (b *balancer) Plan(ctx context.Context, steps *resource.Steps, have, want *
 	if !groupsLast {
 		b.planSecurityGroups(steps, old, want)
 	}
-	for _, l := range want.listeners {
+	for _, l := range redirectsLast(want.listeners) {
 		if err := b.planListener(steps, want, old.listener(*l.Port), l); err != nil {
 			return fmt.Errorf("listener %d: %w", *l.Port, err)
 		}
 	}
 	if groupsLast {
 		b.planSecurityGroups(steps, old, want)
+	}
+	for _, use := range b.newSecrets {
+		if err := b.planSecret(steps, use); err != nil {
+			return err
+		}
 	}
 	for _, l := range old.listeners {
 		if want.listener(*l.Port) == nil {

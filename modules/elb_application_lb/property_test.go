@@ -71,14 +71,7 @@ func TestRandomEditsKeepServing(t *testing.T) {
 				}
 				w.converges(task)
 
-				newRoutes := w.routes()
-				for call, routes := range *seen {
-					for request, route := range routes {
-						if route != oldRoutes[request] && route != newRoutes[request] {
-							w.t.Fatalf("after write %d, %s gets %q; want %q or %q", call, request, route, oldRoutes[request], newRoutes[request])
-						}
-					}
-				}
+				w.servedThroughout(*seen, oldRoutes)
 				for _, r := range preview.Get("listeners.0.rules.#.rule_arn").Array() {
 					if slices.Contains(oldARNs, r.Str) && !slices.Contains(w.ruleARNs(), r.Str) && seed%3 > 0 {
 						w.t.Errorf("rule %s lost its ARN", r.Str)

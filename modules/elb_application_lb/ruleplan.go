@@ -2,9 +2,11 @@ package elbapplicationlb
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	elbv2 "github.com/aws/aws-sdk-go-v2/service/elasticloadbalancingv2"
@@ -67,7 +69,10 @@ func (p *rulePlan) bringIn() ([]rule, error) {
 	}
 	layout := withBehind(p.now, staged)
 	existing := len(p.now)
-	p.arrange(layout[:existing])
+	if !slices.EqualFunc(p.now, layout[:existing], sameRule) {
+		p.awaitQuiet()
+		p.arrange(layout[:existing])
+	}
 	for _, r := range layout[existing:] {
 		if err := p.create(r); err != nil {
 			return nil, fmt.Errorf("rule %d: %w", front[indexOf(front, r)].priority, err)
@@ -75,6 +80,27 @@ func (p *rulePlan) bringIn() ([]rule, error) {
 	}
 	p.arrange(withBehind(front, without(p.now, front)))
 	return front, nil
+}
+
+// quietTime is long enough for another run that is editing the rules to make its next call.
+const quietTime = 3 * time.Second
+
+// awaitQuiet comes before the call that makes room at the last priorities. The rules there may be
+// those of another run, and once that run has put them in their places, the call would send them back.
+func (p *rulePlan) awaitQuiet() {
+	expected := slices.Clone(p.now)
+	p.steps.Await(func(ctx context.Context) error {
+		select {
+		case <-ctx.Done():
+			return context.Cause(ctx)
+		case <-time.After(quietTime):
+		}
+		stored, err := p.client.Rules(ctx, p.listener.ListenerArn)
+		if err == nil && !slices.EqualFunc(expected, storedRules(stored), sameRule) {
+			return ansiblemod.PlanAgain(errors.New("something else is changing them"))
+		}
+		return err
+	}, "check the rules of listener %d", *p.listener.Port)
 }
 
 // retire plans stages 5 and 6.

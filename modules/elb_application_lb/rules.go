@@ -5,8 +5,10 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/elasticloadbalancingv2/types"
 
+	"github.com/ansiblego/ansible-go-aws/internal/elbv2x"
 	"github.com/ansiblego/ansible-go-aws/pkg/ansiblemod"
 )
 
@@ -41,6 +43,21 @@ func (o ruleOption) rule(groups map[string]*string) rule {
 	}
 	return r
 }
+
+// storedRules returns AWS's rules without the default one.
+func storedRules(stored []types.Rule) []rule {
+	var rules []rule
+	for _, s := range stored {
+		if !aws.ToBool(s.IsDefault) {
+			r := newRule(s.RuleArn, elbv2x.Priority(s), s.Conditions, s.Actions)
+			r.transforms = s.Transforms
+			rules = append(rules, r)
+		}
+	}
+	return rules
+}
+
+func sameRule(a, b rule) bool { return *a.arn == *b.arn && a.priority == b.priority && a.key == b.key }
 
 func byPriority(a, b rule) int { return cmp.Compare(a.priority, b.priority) }
 

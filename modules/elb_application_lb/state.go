@@ -22,6 +22,8 @@ type balancer struct {
 	params params
 	// missing says what the task refers to that does not exist.
 	missing error
+	// newSecrets are where the task gives client secrets that AWS may not have.
+	newSecrets []secretUse
 }
 
 type state struct {
@@ -29,6 +31,8 @@ type state struct {
 	attributes elbv2x.Attributes
 	tags       map[string]string
 	listeners  []*listener // by port
+	// wanted tells the task's aim from what was read.
+	wanted bool
 }
 
 type listener struct {
@@ -115,16 +119,14 @@ func (b *balancer) readRules(ctx context.Context, l *listener) error {
 	if err != nil {
 		return err
 	}
+	l.rules = storedRules(stored)
 	var arns []string
 	for _, s := range stored {
 		if aws.ToBool(s.IsDefault) {
 			l.defaultRule = s
-			continue
+		} else {
+			arns = append(arns, *s.RuleArn)
 		}
-		r := newRule(s.RuleArn, elbv2x.Priority(s), s.Conditions, s.Actions)
-		r.transforms = s.Transforms
-		l.rules = append(l.rules, r)
-		arns = append(arns, *s.RuleArn)
 	}
 	// An edit that was interrupted with a temporary copy in place has left a rule among the last priorities.
 	const parkedFrom = elbv2x.LastPriority - 1000

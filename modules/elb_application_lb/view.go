@@ -21,13 +21,28 @@ func (b *balancer) Pending(_, want, now *state) string {
 		return "the balancer is still listed"
 	case now == nil:
 		return "the balancer is not listed yet"
-	case string(ansiblemod.Marshal(b.View(want))) != string(ansiblemod.Marshal(b.View(now))):
+	case string(ansiblemod.Marshal(b.settings(want))) != string(ansiblemod.Marshal(b.settings(now))):
 		return "the balancer does not show the changes yet"
 	}
 	return ""
 }
 
 func (b *balancer) View(s *state) any {
+	view := b.settings(s)
+	var outdated []string
+	for _, use := range b.newSecrets {
+		if !use.edited {
+			outdated = append(outdated, use.name())
+		}
+	}
+	if outdated != nil && !s.wanted {
+		view["outdated_client_secrets"] = outdated
+	}
+	return view
+}
+
+// settings are the part of the diff that AWS shows.
+func (b *balancer) settings(s *state) map[string]any {
 	listeners := map[string]any{}
 	for _, l := range s.listeners {
 		rules := []map[string]any{}

@@ -38,6 +38,7 @@ func (b *balancer) Want(ctx context.Context, have *state) (*state, error) {
 		return nil, fmt.Errorf("scheme of load balancer %s cannot change from %s to %s: make a balancer with another name", p.Name, have.Scheme, p.Scheme)
 	}
 	want := &state{
+		wanted:       true,
 		LoadBalancer: have.LoadBalancer,
 		attributes:   have.attributes.With(p.attributes()),
 		tags:         resource.WantTags(have.tags, p.Tags, p.PurgeTags),
@@ -68,9 +69,24 @@ func (b *balancer) Want(ctx context.Context, have *state) (*state, error) {
 			missingGroups = errors.Join(missingGroups, fmt.Errorf("target group %q does not exist", name))
 		}
 	}
-	b.missing = errors.Join(missingNetwork, missingGroups)
-	want.listeners, err = b.wantListeners(ctx, have, groups)
+	b.missing = errors.Join(missingNetwork, missingGroups, p.placeholders())
+	if want.listeners, err = b.wantListeners(ctx, have, groups); err != nil {
+		return nil, err
+	}
+	b.newSecrets, err = b.findNewSecrets(ctx, have, want)
 	return want, err
+}
+
+// placeholders reports an ARN that an earlier task only pretended to make. Only check mode can go on with one.
+func (p params) placeholders() error {
+	for action := range p.actions {
+		for _, arn := range action.groupARNs() {
+			if elbv2x.IsPlaceholder(arn) {
+				return fmt.Errorf("target group %s does not exist: its ARN comes from check mode", arn)
+			}
+		}
+	}
+	return nil
 }
 
 // findTargetGroups returns an ARN for each TargetGroupName: a placeholder if there is no such group.

@@ -138,3 +138,16 @@ func (w *world) ruleARNs() []string {
 	}
 	return arns
 }
+
+// servedThroughout checks that each request had its old or its present handling after every write.
+func (w *world) servedThroughout(seen []map[string]string, oldRoutes map[string]string) {
+	w.t.Helper()
+	newRoutes := w.routes()
+	for call, routes := range seen {
+		for request, route := range routes {
+			if route != oldRoutes[request] && route != newRoutes[request] {
+				w.t.Fatalf("after write %d, %s gets %q; want %q or %q", call, request, route, oldRoutes[request], newRoutes[request])
+			}
+		}
+	}
+}

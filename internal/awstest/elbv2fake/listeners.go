@@ -58,6 +58,7 @@ func (s *Service) CreateListener(in *elbv2.CreateListenerInput) (*elbv2.CreateLi
 		if l.ListenerArn == nil {
 			l.ListenerArn = s.newARN("listener/app/" + *b.LoadBalancerName)
 			s.Listeners = append(s.Listeners, &Listener{Listener: l})
+			s.storeSecret(*l.ListenerArn, in.DefaultActions)
 		}
 		out.Listeners = []types.Listener{awstest.Copy[types.Listener](l)}
 		return nil
@@ -87,6 +88,7 @@ func (s *Service) ModifyListener(in *elbv2.ModifyListenerInput) (*elbv2.ModifyLi
 			return errNeedsHTTPS
 		}
 		l.Listener = next
+		s.storeSecret(*l.ListenerArn, in.DefaultActions)
 		return nil
 	})
 }

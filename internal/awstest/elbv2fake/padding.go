@@ -29,6 +29,9 @@ func (s *Service) storeActions(protocol types.ProtocolEnum, given, old []types.A
 		case "redirect": // [U]
 			c := action.RedirectConfig
 			c.Protocol = cmp.Or(c.Protocol, new("#{protocol}"))
+			if !slices.Contains([]string{"HTTP", "HTTPS", "#{protocol}"}, *c.Protocol) { // [M]
+				err = invalid("the redirect's protocol %q is not valid", *c.Protocol)
+			}
 			c.Host = cmp.Or(c.Host, new("#{host}"))
 			c.Port = cmp.Or(c.Port, new("#{port}"))
 			c.Path = cmp.Or(c.Path, new("/#{path}"))
@@ -74,6 +77,15 @@ func padOIDC(c *types.AuthenticateOidcActionConfig, old []types.Action) error {
 	c.SessionTimeout = cmp.Or(c.SessionTimeout, new(int64(604800)))
 	c.OnUnauthenticatedRequest = cmp.Or(c.OnUnauthenticatedRequest, "authenticate")
 	return nil
+}
+
+// storeSecret keeps the secret that a request gives for a rule or listener.
+func (s *Service) storeSecret(arn string, given []types.Action) {
+	for _, action := range given {
+		if c := action.AuthenticateOidcConfig; c != nil && c.ClientSecret != nil {
+			s.Secrets[arn] = *c.ClientSecret
+		}
+	}
 }
 
 // storeConditions takes one value in the short form [M] and five in a rule [U]. It stores hosts and paths in both forms.

@@ -67,6 +67,7 @@ func (s *Service) CreateRule(in *elbv2.CreateRuleInput) (*elbv2.CreateRuleOutput
 		}
 		r := &Rule{*s.newARN("listener-rule/app"), *in.Priority, conditions, actions, in.Transforms}
 		l.Rules = append(l.Rules, r)
+		s.storeSecret(r.ARN, in.Actions)
 		l.sortRules()
 		out.Rules = []types.Rule{{RuleArn: new(r.ARN)}}
 		return s.tag(r.ARN, in.Tags)
@@ -85,6 +86,7 @@ func (s *Service) ModifyRule(in *elbv2.ModifyRuleInput) (*elbv2.ModifyRuleOutput
 		}
 		if err == nil {
 			*r = next
+			s.storeSecret(r.ARN, in.Actions)
 		}
 		return err
 	})

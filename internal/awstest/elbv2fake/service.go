@@ -26,6 +26,8 @@ type Service struct {
 	Listeners []*Listener
 	Groups    []*Group
 	Tags      map[string]map[string]string // by ARN
+	// Secrets are the OIDC client secrets, by the ARN of the rule or listener.
+	Secrets map[string]string
 	// MostRules is the quota of rules for one balancer [U].
 	MostRules int
 	// Lag is how long a new balancer or target group stays unseen.
@@ -41,7 +43,7 @@ type Service struct {
 // Of returns the account's service, which it adds on first use.
 func Of(a *awstest.Account) *Service {
 	return awstest.Service(a, func() *Service {
-		return &Service{Tags: map[string]map[string]string{}, MostRules: 100, account: a, scaling: asgfake.Of(a), ec2: ec2fake.Of(a)}
+		return &Service{Tags: map[string]map[string]string{}, Secrets: map[string]string{}, MostRules: 100, account: a, scaling: asgfake.Of(a), ec2: ec2fake.Of(a)}
 	})
 }
 

@@ -20,6 +20,7 @@
   returns: {idle_timeout_timeout_seconds: "30", "listeners[0].rules[2].priority": default}
 
 - name: put a rule in front, and replace another
+  needs_fake: true # moto refuses a priority that the same call frees
   given: [*web, *api, {elb_application_lb: *shop}]
   args:
     name: shop
