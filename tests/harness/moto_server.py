@@ -6,7 +6,7 @@ import sys
 
 from moto.server import ThreadedMotoServer
 
-from tests.harness import moto_classic_balancers, moto_gaps, moto_rule_arns
+from tests.harness import moto_classic_balancers, moto_gaps, moto_images, moto_rule_arns
 
 
 def main() -> None:
@@ -14,6 +14,7 @@ def main() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     os.environ["MOTO_EC2_LOAD_DEFAULT_AMIS"] = "false"
     moto_gaps.fill()
+    moto_images.fill()
     moto_rule_arns.fill()
     moto_classic_balancers.fill()
     server = ThreadedMotoServer(ip_address="127.0.0.1", port=0, verbose=False)
