@@ -108,7 +108,7 @@ def test_every_documented_option_is_accepted(env, subtests, claims):
 
 
 def test_every_module_with_a_counterpart_is_compared():
-    retired = {"ec2", "ec2_remote_facts"}  # no collection has it any more
+    retired = {"ec2", "ec2_ami_find", "ec2_remote_facts"}  # no collection has them any more
     assert {module for module in MODULES if DECLARED[module].replaces} - set(COUNTERPARTS) == retired
     tasks = "".join(path.read_text() for path in AREAS)
     assert [module for module in COUNTERPARTS if f'"{module}"' not in tasks] == []
