@@ -60,7 +60,7 @@ func describeState(id string, i *types.Instance) string {
 
 // await waits until the instances are in one of the states. It fails at once for one that is terminated instead.
 func (f *Fleet) await(ctx context.Context, ids []string, states ...types.InstanceStateName) error {
-	return f.until(ctx, ids, f.Timeout, func(id string, i *types.Instance) (bool, error) {
+	return f.until(ctx, ids, f.Timeout, func(_ string, i *types.Instance) (bool, error) {
 		if slices.Contains(states, Terminated) {
 			return State(i) == Terminated, nil
 		}
