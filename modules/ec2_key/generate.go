@@ -107,12 +107,11 @@ func (g *generator) attempt(ctx context.Context) error {
 			return g.abandon(ctx, id, fmt.Errorf("save the private key: %w", err))
 		}
 	}
-	if err := g.unmark(ctx, id); awsx.IsDenied(err) {
+	switch err := g.unmark(ctx, id); {
+	case awsx.IsDenied(err):
 		g.mark = ""
 		return g.abandon(ctx, id, fmt.Errorf("%w: %w", errTryAgain, err))
-	} else if awsx.IsCode(err, notFound) {
-		return fmt.Errorf("the new pair was deleted meanwhile: %w", err)
-	} else if err != nil {
+	case err != nil:
 		return g.abandon(ctx, id, fmt.Errorf("remove the tag %s: %w", undeliveredTag, err))
 	}
 	g.want.id = id
@@ -159,7 +158,7 @@ func (g *generator) afterLostReply(ctx context.Context, cause error) error {
 
 // abandon deletes a pair of ours whose private key nobody will get.
 func (g *generator) abandon(ctx context.Context, id string, cause error) error {
-	if err := g.keeper.delete(ctx); err != nil {
+	if err := g.keeper.deleteUndelivered(ctx, id); err != nil {
 		ansiblemod.Didf(ctx, "generate key pair %s, without a private key", g.keeper.options.Name)
 		return fmt.Errorf("nobody has the private key of the new pair, and deleting it failed: %w", err)
 	}

@@ -41,6 +41,12 @@ func (k keeper) delete(ctx context.Context) error {
 	return awsx.Ignore(err, notFound)
 }
 
+// deleteUndelivered goes by id, so that it cannot hit a pair that another run has since made and delivered.
+func (k keeper) deleteUndelivered(ctx context.Context, id string) error {
+	_, err := k.client.DeleteKeyPair(ctx, &ec2.DeleteKeyPairInput{KeyPairId: &id})
+	return awsx.Ignore(err, notFound)
+}
+
 func tagSpecifications(tags map[string]string) []types.TagSpecification {
 	own := maps.Clone(tags)
 	maps.DeleteFunc(own, func(name, _ string) bool { return resource.IsReservedTag(name) })
@@ -76,7 +82,12 @@ func (k keeper) replace(ctx context.Context, old *state, dryRun error, makeNew f
 		return err
 	}
 	ctx = context.WithoutCancel(ctx) // an interruption must not leave the name without a key
-	err := k.delete(ctx)
+	var err error
+	if old.undelivered != "" {
+		err = k.deleteUndelivered(ctx, old.id)
+	} else {
+		err = k.delete(ctx)
+	}
 	if err != nil && !awsx.IsUncertain(err) {
 		return err
 	}

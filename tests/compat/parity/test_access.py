@@ -1,0 +1,82 @@
+"""Security groups, key pairs, server certificates and instance profiles."""
+
+import json
+
+import yaml
+
+from tests.compat.parity import state
+from tests.harness import ROOT
+from tests.harness.world import seed
+
+OPTIONS_DIFFER = {}
+
+
+def case_args(module, index=0):
+    return yaml.safe_load((ROOT / "modules" / module / "testdata/cases.yml").read_text())[index]["args"]
+
+
+def security_groups(aws):
+    ec2 = aws.client("ec2")
+    found = {}
+    for group in ec2.describe_security_groups(Filters=[{"Name": "group-name", "Values": ["front"]}])["SecurityGroups"]:
+        for side in ("IpPermissions", "IpPermissionsEgress"):
+            found[side] = sorted(json.dumps(permission, sort_keys=True) for permission in group[side])
+        found["Tags"] = state.tags(group)
+    return found
+
+
+def key_pairs(aws):
+    found = aws.client("ec2").describe_key_pairs()["KeyPairs"]
+    return {pair["KeyName"]: [pair["KeyFingerprint"], state.tags(pair)] for pair in found}
+
+
+def certificates(aws):
+    found = aws.client("iam").list_server_certificates()["ServerCertificateMetadataList"]
+    return {item["ServerCertificateName"]: item["Arn"] for item in found}
+
+
+def test_security_group(pair):
+    world = pair.prepare(seed)
+    pair.module = "ec2_security_group"
+    pair.watched = (security_groups,)
+    ssh = {"ports": [22], "cidr_ip": "10.0.0.0/8"}
+    front = {"name": "front", "description": "Front ends", "vpc_id": world.vpc_id, "rules": [ssh], "tags": {"a": "1"}}
+    pair.run("check", front, check=True, group_id=None)
+    pair.run("create", front, changed=True)
+    edited = front | {"rules": [{"proto": "all", "group_name": "front"}], "rules_egress": [ssh]}
+    pair.run("edit", edited, changed=True)
+    pair.run("again", edited, changed=False)
+    refused = front | {"rules": [{"ports": [22], "cidr_ip": "10.0.0.300/32"}]}
+    pair.run("refused rule", refused, fails="")
+    pair.run("delete", {"name": "front", "state": "absent"}, changed=True)
+
+
+def test_key(pair):
+    pair.module = "ec2_key"
+    pair.watched = (key_pairs,)
+    first, second = case_args("ec2_key", 0), case_args("ec2_key", 1)
+    pair.run("import", first, changed=True)
+    pair.run("check", first, check=True, changed=False)
+    pair.run("keep", second | {"force": False}, changed=False)
+    pair.run("replace", second, changed=True)
+    pair.run("delete", {"name": first["name"], "state": "absent"}, changed=True)
+
+
+def test_certificate(pair):
+    pair.module = "iam_server_certificate"
+    pair.watched = (certificates,)
+    shop = case_args("iam_server_certificate")
+    pair.run("upload", shop, changed=True)
+    pair.run("name alone", {"name": shop["name"], "state": "present"}, changed=False)
+    pair.run("delete", {"name": shop["name"], "state": "absent"}, changed=True)
+
+
+def test_instance_profile(pair):
+    trust = json.dumps(case_args("iam_role")["assume_role_policy_document"])
+    pair.prepare(lambda aws: aws.client("iam").create_role(RoleName="blue", AssumeRolePolicyDocument=trust))
+    pair.module = "iam_instance_profile"
+    pair.watched = (state.profiles,)
+    nodes = {"name": "nodes", "role": "blue", "tags": {"team": "web"}}
+    pair.run("create", nodes, changed=True)
+    pair.run("again", nodes, changed=False)
+    pair.run("delete", {"name": "nodes", "state": "absent"}, changed=True)
