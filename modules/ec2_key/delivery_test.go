@@ -35,7 +35,7 @@ func TestAPrivateKeyIsDeliveredOnce(t *testing.T) {
 			results := a.runWithFault(random, task)
 			a.aws.Before, a.aws.After = nil, nil
 			time.Sleep(a.keys.Lag)
-			results = append(results, a.runTogether(t.Context(), 1+random.IntN(2), task)...)
+			results = append(results, a.runTogether(a.t.Context(), 1+random.IntN(2), task)...)
 
 			if len(a.keys.Pairs) != 2 || *a.keys.Pairs[0].KeyPairId != bystander || len(a.keys.Pairs[1].Tags) > 0 {
 				a.t.Fatalf("seed %d: the pairs are %s, after %s", seed, awstest.Copy[any](a.keys.Pairs), results)

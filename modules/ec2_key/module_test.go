@@ -93,9 +93,9 @@ func TestARefusedReplacementKeepsTheOldKey(t *testing.T) {
 		first, second := imported().With(args{"tags": args{"team": "web"}}), imported()
 		a.ok(first)
 		a.deny("ImportKeyPair")
-		ansiblemodtest.Fails(t, a.module, second, "ec2:ImportKeyPair")
+		ansiblemodtest.Fails(a.t, a.module, second, "ec2:ImportKeyPair")
 		a.deny("CreateKeyPair")
-		ansiblemodtest.Fails(t, a.module, generated.With(args{"key_type": "rsa", "force": true}), "ec2:CreateKeyPair")
+		ansiblemodtest.Fails(a.t, a.module, generated.With(args{"key_type": "rsa", "force": true}), "ec2:CreateKeyPair")
 		if a.aws.Count("DeleteKeyPair") > 0 {
 			t.Error("the pair was deleted by a caller who cannot make one")
 		}
@@ -108,10 +108,10 @@ func TestARefusedReplacementKeepsTheOldKey(t *testing.T) {
 			}
 			return nil
 		}
-		ansiblemodtest.Fails(t, a.module, second, "The old key was put back")
+		ansiblemodtest.Fails(a.t, a.module, second, "The old key was put back")
 		a.unchanged(first, "")
 		refusals = 2
-		ansiblemodtest.Fails(t, a.module, second, strings.Fields(first["key_material"].(string))[1])
+		ansiblemodtest.Fails(a.t, a.module, second, strings.Fields(first["key_material"].(string))[1])
 	})
 }
 
@@ -146,7 +146,7 @@ func TestGeneratingNeedsNoPermissionForTags(t *testing.T) {
 			a.aws.After = nil
 			return awstest.LostReply
 		}
-		ansiblemodtest.Fails(t, a.module, args{"name": "other"}, "nobody may have this pair's private key")
+		ansiblemodtest.Fails(a.t, a.module, args{"name": "other"}, "nobody may have this pair's private key")
 	})
 }
 
@@ -154,7 +154,7 @@ func TestTheFile(t *testing.T) {
 	inAccount(t, func(a *account) {
 		folder := t.TempDir()
 		for _, bad := range []string{folder, filepath.Join(folder, "missing", "key"), " "} {
-			ansiblemodtest.Fails(t, a.module, generated.With(args{"file_name": bad}), "file_name")
+			ansiblemodtest.Fails(a.t, a.module, generated.With(args{"file_name": bad}), "file_name")
 		}
 		if a.aws.Writes() > 0 {
 			t.Error("a pair was made with nowhere to put its key")
@@ -204,10 +204,10 @@ func TestFormatsOfAPublicKey(t *testing.T) {
 			a.unchanged(generated.With(args{"key_material": text}), "")
 		}
 		for _, text := range []string{"ssh-rsa " + blob[:100], "~/.ssh/id_rsa.pub"} {
-			ansiblemodtest.Fails(t, a.module, generated.With(args{"key_material": text}), "not the whole text")
+			ansiblemodtest.Fails(a.t, a.module, generated.With(args{"key_material": text}), "not the whole text")
 		}
 		private := "-----BEGIN RSA PRIVATE KEY-----\nsecretsecret\n-----END RSA PRIVATE KEY-----"
-		if result := ansiblemodtest.Fails(t, a.module, generated.With(args{"key_material": private}), "private key"); strings.Contains(result.Raw, "secretsecret") {
+		if result := ansiblemodtest.Fails(a.t, a.module, generated.With(args{"key_material": private}), "private key"); strings.Contains(result.Raw, "secretsecret") {
 			t.Errorf("the key leaked: %s", result.Raw)
 		}
 	})

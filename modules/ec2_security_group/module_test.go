@@ -79,7 +79,7 @@ func TestOnlyTheNamedGroupIsDeleted(t *testing.T) {
 		}
 		a.converges(absent.With(args{"name": "only"}))
 		a.ok(a.task(args{"ports": 1, "group_id": a.nodes}))
-		ansiblemodtest.Fails(t, a.module, absent.With(args{"group_id": a.nodes}), "DependencyViolation")
+		ansiblemodtest.Fails(a.t, a.module, absent.With(args{"group_id": a.nodes}), "DependencyViolation")
 	})
 }
 
@@ -157,7 +157,7 @@ func TestTwoRunsAtOnce(t *testing.T) {
 		var runs sync.WaitGroup
 		for range 2 {
 			runs.Go(func() {
-				if result := ansiblemodtest.Run(t.Context(), t, a.module, a.task(ssh).With(args{"name": "new"})); result.Get("failed").Bool() {
+				if result := ansiblemodtest.Run(a.t.Context(), a.t, a.module, a.task(ssh).With(args{"name": "new"})); result.Get("failed").Bool() {
 					t.Error(result.Raw)
 				}
 			})
@@ -197,8 +197,8 @@ func TestAFullGroup(t *testing.T) {
 		}
 		a.converges(a.task(args{"ports": "443-444", "cidr_ip": ranges}))
 		old := lines(a.firewalls.Rules(a.web, false))
-		ansiblemodtest.Fails(t, a.module, a.task(args{"ports": 443, "group_name": "nodes"}), "only by blocking traffic")
-		ansiblemodtest.Fails(t, a.module, a.task(args{"ports": "1,2", "cidr_ip": ranges}), "all its old rules")
+		ansiblemodtest.Fails(a.t, a.module, a.task(args{"ports": 443, "group_name": "nodes"}), "only by blocking traffic")
+		ansiblemodtest.Fails(a.t, a.module, a.task(args{"ports": "1,2", "cidr_ip": ranges}), "all its old rules")
 		a.wantRules(a.web, false, old...)
 	})
 }

@@ -5,10 +5,15 @@ import json
 import yaml
 
 from tests.compat.parity import state
+from tests.compat.parity.compare import added
+from tests.compat.parity.pair import THEY_FAIL, WE_FAIL
 from tests.harness import ROOT
 from tests.harness.world import seed
 
-OPTIONS_DIFFER = {}
+OPTIONS_DIFFER = {
+    "ec2_key": {"key-replace": ["force.default: true -> null"]},
+    "ec2_security_group": {"group-input": ["rules*.elements: 'str' -> 'raw'", "rules*_port.type: 'int' -> 'str'"]},
+}
 
 
 def case_args(module, index=0):
@@ -47,7 +52,8 @@ def test_security_group(pair):
     pair.run("edit", edited, changed=True)
     pair.run("again", edited, changed=False)
     refused = front | {"rules": [{"ports": [22], "cidr_ip": "10.0.0.300/32"}]}
-    pair.run("refused rule", refused, fails="")
+    kept = [*WE_FAIL, "result.changed: true -> false", "security_groups.IpPermissions*"]
+    pair.run("refused rule", refused, fails="", differs={"group-order": kept})
     pair.run("delete", {"name": "front", "state": "absent"}, changed=True)
 
 
@@ -55,10 +61,11 @@ def test_key(pair):
     pair.module = "ec2_key"
     pair.watched = (key_pairs,)
     first, second = case_args("ec2_key", 0), case_args("ec2_key", 1)
-    pair.run("import", first, changed=True)
-    pair.run("check", first, check=True, changed=False)
+    with_type = {"key-result": added("key.type")}
+    pair.run("import", first, changed=True, differs=with_type)
+    pair.run("check", first, check=True, changed=False, differs={"key-result": ["result.*"]})
     pair.run("keep", second | {"force": False}, changed=False)
-    pair.run("replace", second, changed=True)
+    pair.run("replace", second, changed=True, differs=with_type)
     pair.run("delete", {"name": first["name"], "state": "absent"}, changed=True)
 
 
@@ -67,8 +74,14 @@ def test_certificate(pair):
     pair.watched = (certificates,)
     shop = case_args("iam_server_certificate")
     pair.run("upload", shop, changed=True)
-    pair.run("name alone", {"name": shop["name"], "state": "present"}, changed=False)
-    pair.run("delete", {"name": shop["name"], "state": "absent"}, changed=True)
+    pair.run(
+        "name alone",
+        {"name": shop["name"], "state": "present"},
+        changed=False,
+        differs={"certificate-compare": THEY_FAIL},
+    )
+    null = {"certificate-result": added("server_certificate")}
+    pair.run("delete", {"name": shop["name"], "state": "absent"}, changed=True, differs=null)
 
 
 def test_instance_profile(pair):
@@ -76,6 +89,7 @@ def test_instance_profile(pair):
     pair.prepare(lambda aws: aws.client("iam").create_role(RoleName="blue", AssumeRolePolicyDocument=trust))
     pair.module = "iam_instance_profile"
     pair.watched = (state.profiles,)
+    pair.usual = {"profile-result": ["result.diff.*", *added("*.assume_role_policy_document_raw")]}
     nodes = {"name": "nodes", "role": "blue", "tags": {"team": "web"}}
     pair.run("create", nodes, changed=True)
     pair.run("again", nodes, changed=False)

@@ -1,0 +1,64 @@
+"""Security groups, key pairs, server certificates and instance profiles."""
+
+from typing import Any
+
+import yaml
+
+from tests.bench.cases import Case, Row, Scenario
+from tests.harness import ROOT
+from tests.harness.aws import Emulator
+from tests.harness.world import seed
+
+
+def first_case(module: str) -> dict[str, Any]:
+    args: dict[str, Any] = yaml.safe_load((ROOT / "modules" / module / "testdata/cases.yml").read_text())[0]["args"]
+    return args
+
+
+def add_security_group(aws: Emulator, count: int) -> dict[str, Any]:
+    """Returns the task that describes the group. It has one rule for each of count ports."""
+    ec2, vpc, ports = aws.client("ec2"), seed(aws).vpc_id, range(1000, 1000 + count)
+    group = ec2.create_security_group(GroupName="front", Description="Front ends", VpcId=vpc)["GroupId"]
+    ranges = [{"CidrIp": "10.0.0.0/8"}]
+    permissions = [{"IpProtocol": "tcp", "FromPort": port, "ToPort": port, "IpRanges": ranges} for port in ports]
+    ec2.authorize_security_group_ingress(GroupId=group, IpPermissions=permissions)
+    rules = [{"ports": [port], "cidr_ip": "10.0.0.0/8"} for port in ports]
+    return {"name": "front", "description": "Front ends", "vpc_id": vpc, "rules": rules}
+
+
+def access(aws: Emulator) -> list[Case]:
+    group = add_security_group(aws, 3)
+    key, certificate = first_case("ec2_key"), first_case("iam_server_certificate")
+    tags = [{"ResourceType": "key-pair", "Tags": [{"Key": k, "Value": v} for k, v in key["tags"].items()]}]
+    aws.client("ec2").import_key_pair(
+        KeyName=key["name"], PublicKeyMaterial=key["key_material"], TagSpecifications=tags
+    )
+    iam = aws.client("iam")
+    iam.upload_server_certificate(
+        ServerCertificateName=certificate["name"],
+        Path="/",
+        CertificateBody=certificate["cert"],
+        PrivateKey=certificate["key"],
+    )
+    iam.create_instance_profile(InstanceProfileName="front", Path="/")
+    return [
+        Case("ec2_security_group", "no change", group, lists=("ip_permissions", 3)),
+        Case("ec2_key", "no change", key | {"force": False}),
+        Case("iam_server_certificate", "no change", certificate),
+        Case("iam_instance_profile", "no change", {"name": "front"}),
+    ]
+
+
+def rules(count: int) -> Scenario:
+    def scenario(aws: Emulator) -> list[Case]:
+        group = add_security_group(aws, count)
+        return [Case("ec2_security_group", f"{count} rules", group, lists=("ip_permissions", count), rounds=3)]
+
+    return scenario
+
+
+ROWS = {
+    "access": Row(access),
+    "security-rules": Row(rules(60), large=True),
+    "many-security-rules": Row(rules(600), large=True, tenfold_of="security-rules"),
+}
