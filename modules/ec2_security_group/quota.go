@@ -52,6 +52,7 @@ func (e *exchange) rollBack(ctx context.Context, cause error) error {
 // room enough, it turns the other old rules into new ones in place, which leaves no gap.
 func (e *exchange) add(ctx context.Context, d direction, change *difference) error {
 	newRules := change.add.sorted()
+	e.noteAdded(ctx, d, change.add)
 	unneeded := maps.Clone(change.remove)
 	maps.DeleteFunc(unneeded, func(old rule, _ details) bool { return slices.ContainsFunc(newRules, old.mayOverlap) })
 	if len(unneeded) > 0 {
@@ -65,7 +66,7 @@ func (e *exchange) add(ctx context.Context, d direction, change *difference) err
 		}
 	}
 
-	swaps := pairUp(change.remove.sorted(), newRules)
+	swaps := pairUp(change.remove.sorted(), change.add.sorted())
 	unpaired := maps.Clone(change.add)
 	for _, s := range swaps {
 		delete(unpaired, s.next)
@@ -88,10 +89,25 @@ func (e *exchange) add(ctx context.Context, d direction, change *difference) err
 
 func (e *exchange) authorize(ctx context.Context, d direction, rules ruleSet) error {
 	if err := e.writer.authorize(ctx, d, rules); err != nil {
+		e.noteAdded(ctx, d, rules)
 		return err
 	}
 	e.undo = append(e.undo, func(ctx context.Context) error { return e.writer.revoke(ctx, d, rules) })
 	return nil
+}
+
+// noteAdded follows a refused call, and takes out of rules those that it added all the same.
+// AWS does not promise that there are none, and they would take the room that a rollback needs.
+func (e *exchange) noteAdded(ctx context.Context, d direction, rules ruleSet) {
+	now, _ := e.writer.read(ctx) // without the read, such a rule shows as a duplicate later
+	if now == nil {
+		return
+	}
+	added := rules.without(rules.without(now.rules[d]))
+	for r := range added {
+		delete(rules, r)
+	}
+	e.undo = append(e.undo, func(ctx context.Context) error { return e.writer.revoke(ctx, d, added) })
 }
 
 func (e *exchange) revoke(ctx context.Context, d direction, rules ruleSet) error {

@@ -83,7 +83,7 @@ func (w writer) describe(ctx context.Context, d direction, rules ruleSet) error 
 	})
 }
 
-// write makes one call about some rules, which AWS takes or refuses as a whole.
+// write makes one call about some rules.
 func (w writer) write(ctx context.Context, verb string, d direction, rules ruleSet, isDone func(now ruleSet) bool, call func(context.Context) error) error {
 	if len(rules) == 0 {
 		return nil

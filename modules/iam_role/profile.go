@@ -17,7 +17,7 @@ import (
 const leavingTag = "ansiblego:deleting-instance-profile"
 
 // namesake is the instance profile of the role's name.
-func namesake(role iamx.Role) iamx.Profile { return iamx.Profile{Client: role.Client, Name: role.Name} }
+func namesake(role iamx.Role) iamx.Profile { return iamx.Profile(role) }
 
 // otherRole names the role that the profile holds, unless that is ours or there is none.
 func otherRole(profile *types.InstanceProfile, ours iamx.Role) string {

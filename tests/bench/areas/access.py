@@ -16,13 +16,14 @@ def first_case(module: str) -> dict[str, Any]:
 
 
 def add_security_group(aws: Emulator, count: int) -> dict[str, Any]:
-    """Returns the task that describes the group. It has one rule for each of count ports."""
-    ec2, vpc, ports = aws.client("ec2"), seed(aws).vpc_id, range(1000, 1000 + count)
+    """Returns the task that describes the group. Its rules name prefix lists, as moto then sets no quota."""
+    ec2, vpc = aws.client("ec2"), seed(aws).vpc_id
+    lists = [f"pl-{number:08x}" for number in range(count)]
     group = ec2.create_security_group(GroupName="front", Description="Front ends", VpcId=vpc)["GroupId"]
-    ranges = [{"CidrIp": "10.0.0.0/8"}]
-    permissions = [{"IpProtocol": "tcp", "FromPort": port, "ToPort": port, "IpRanges": ranges} for port in ports]
+    sources = [{"PrefixListId": source} for source in lists]
+    permissions = [{"IpProtocol": "tcp", "FromPort": 443, "ToPort": 443, "PrefixListIds": sources}]
     ec2.authorize_security_group_ingress(GroupId=group, IpPermissions=permissions)
-    rules = [{"ports": [port], "cidr_ip": "10.0.0.0/8"} for port in ports]
+    rules = [{"ports": [443], "ip_prefix": source} for source in lists]
     return {"name": "front", "description": "Front ends", "vpc_id": vpc, "rules": rules}
 
 
@@ -42,7 +43,7 @@ def access(aws: Emulator) -> list[Case]:
     )
     iam.create_instance_profile(InstanceProfileName="front", Path="/")
     return [
-        Case("ec2_security_group", "no change", group, lists=("ip_permissions", 3)),
+        Case("ec2_security_group", "no change", group, lists=("ip_permissions", 1)),
         Case("ec2_key", "no change", key | {"force": False}),
         Case("iam_server_certificate", "no change", certificate),
         Case("iam_instance_profile", "no change", {"name": "front"}),
@@ -52,7 +53,7 @@ def access(aws: Emulator) -> list[Case]:
 def rules(count: int) -> Scenario:
     def scenario(aws: Emulator) -> list[Case]:
         group = add_security_group(aws, count)
-        return [Case("ec2_security_group", f"{count} rules", group, lists=("ip_permissions", count), rounds=3)]
+        return [Case("ec2_security_group", f"{count} rules", group, lists=("ip_permissions", 1), rounds=3)]
 
     return scenario
 
