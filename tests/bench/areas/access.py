@@ -30,6 +30,7 @@ def add_security_group(aws: Emulator, count: int) -> dict[str, Any]:
 def access(aws: Emulator) -> list[Case]:
     group = add_security_group(aws, 3)
     key, certificate = first_case("ec2_key"), first_case("iam_server_certificate")
+    certificate["cert"] = certificate["cert"].strip()  # the Python module fails on a final line end
     tags = [{"ResourceType": "key-pair", "Tags": [{"Key": k, "Value": v} for k, v in key["tags"].items()]}]
     aws.client("ec2").import_key_pair(
         KeyName=key["name"], PublicKeyMaterial=key["key_material"], TagSpecifications=tags

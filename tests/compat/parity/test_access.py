@@ -15,6 +15,8 @@ OPTIONS_DIFFER = {
     "ec2_security_group": {"group-input": ["rules*.elements: 'str' -> 'raw'", "rules*_port.type: 'int' -> 'str'"]},
 }
 
+SAME_IN_EFFECT = {"purge_rules.default: 'true' -> true", "purge_rules_egress.default: 'true' -> true"}
+
 
 def case_args(module, index=0):
     return yaml.safe_load((ROOT / "modules" / module / "testdata/cases.yml").read_text())[index]["args"]
