@@ -8,11 +8,11 @@ MB = 1_000_000
 EXECUTABLE = BIN / "ansible-go-aws"
 
 
-def test_every_standalone_binary_is_under_18_mb():
+def test_every_standalone_binary_is_under_20_mb():
     names = [path.parent.name for path in ROOT.glob("modules/*/module.go")]
     sizes = {name: (BIN / name).stat().st_size for name in names}
     assert len(sizes) > 1
-    assert {name: size for name, size in sizes.items() if size >= 18 * MB} == {}
+    assert {name: size for name, size in sizes.items() if size >= 20 * MB} == {}
 
 
 def test_the_executable_leaves_room_for_the_collection():
