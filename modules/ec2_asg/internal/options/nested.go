@@ -63,7 +63,7 @@ type LifecycleHook struct {
 	Transition    *string `arg:"lifecycle_transition" aliases:"transition" choices_from:"transitions" doc:"When instances wait for the hook. Needed for a new hook."`
 	Timeout       *int32  `arg:"heartbeat_timeout" min:"30" max:"7200" doc:"Seconds that an instance waits without a heartbeat. A new hook uses 3600."`
 	DefaultResult *string `arg:"default_result" choices:"ABANDON,CONTINUE" doc:"What happens when that time is up. A new hook uses ABANDON."`
-	Target        *string `arg:"notification_target_arn" doc:"SNS topic or SQS queue to notify; empty removes it, and the role with it."`
+	Target        *string `arg:"notification_target_arn" doc:"SNS topic, SQS queue or Lambda function to notify; empty removes it, and the role with it."`
 	Role          *string `arg:"role_arn" doc:"Role that may publish to the target."`
 	Metadata      any     `arg:"notification_metadata" doc:"Text to send with each notification; a dictionary or list is sent as JSON. To remove it, remove the hook and add it again."`
 }
