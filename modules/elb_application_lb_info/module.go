@@ -4,7 +4,7 @@ package elbapplicationlbinfo
 import (
 	"context"
 	"encoding/json"
-	"slices"
+	"sync/atomic"
 
 	elbv2 "github.com/aws/aws-sdk-go-v2/service/elasticloadbalancingv2"
 	"github.com/aws/aws-sdk-go-v2/service/elasticloadbalancingv2/types"
@@ -58,18 +58,32 @@ func read(ctx context.Context, p params) (*result, error) {
 	if err != nil {
 		return nil, err
 	}
+	listed := make([]*listing, len(balancers))
 	var arns []string
-	for _, balancer := range balancers {
+	for i, balancer := range balancers {
+		listed[i] = &listing{view: elbv2x.BalancerView{LoadBalancer: balancer}}
 		arns = append(arns, *balancer.LoadBalancerArn)
 	}
 	tags, err := client.Tags(ctx, arns...)
 	if err != nil {
 		return nil, err
 	}
-	views, err := awsx.Map(ctx, balancers, func(ctx context.Context, balancer types.LoadBalancer) (json.RawMessage, error) {
-		return p.describe(ctx, client, elbv2x.BalancerView{LoadBalancer: balancer, Tags: tags[*balancer.LoadBalancerArn]})
-	})
-	return &result{slices.DeleteFunc(views, func(view json.RawMessage) bool { return view == nil })}, err
+	if err := p.readDetails(ctx, client, listed); err != nil {
+		return nil, err
+	}
+	if p.Rules {
+		if err := readRules(ctx, client, listed); err != nil {
+			return nil, err
+		}
+	}
+	views := []json.RawMessage{}
+	for _, l := range listed {
+		if !l.deleted.Load() {
+			l.view.Tags = tags[*l.view.LoadBalancerArn]
+			views = append(views, l.attributes.Beside(l.view))
+		}
+	}
+	return &result{views}, nil
 }
 
 func (p params) find(ctx context.Context, client elbv2x.Client) ([]types.LoadBalancer, error) {
@@ -84,36 +98,56 @@ func (p params) find(ctx context.Context, client elbv2x.Client) ([]types.LoadBal
 	return client.Balancers(ctx, elbv2.DescribeLoadBalancersInput{})
 }
 
-// describe returns nil for a balancer that was deleted meanwhile.
-func (p params) describe(ctx context.Context, client elbv2x.Client, view elbv2x.BalancerView) (json.RawMessage, error) {
-	var attributes elbv2x.Attributes
-	err := awsx.Together(ctx, func(ctx context.Context) (err error) {
-		if p.Attributes {
-			attributes, err = client.BalancerAttributes(ctx, view.LoadBalancerArn)
-		}
-		return err
-	}, func(ctx context.Context) (err error) {
-		if p.Listeners || p.Rules {
-			view.Listeners, err = p.listeners(ctx, client, view.LoadBalancerArn)
-		}
-		return err
-	})
-	if err != nil {
-		return nil, awsx.Ignore(err, elbv2x.BalancerNotFound)
-	}
-	return attributes.Beside(view), nil
+// listing is what has been read about one balancer.
+type listing struct {
+	view       elbv2x.BalancerView
+	attributes elbv2x.Attributes
+	deleted    atomic.Bool
 }
 
-func (p params) listeners(ctx context.Context, client elbv2x.Client, balancer *string) ([]elbv2x.ListenerView, error) {
-	listeners, err := client.Listeners(ctx, balancer)
-	if err != nil {
-		return nil, err
+// noteDeleted is no error for a balancer that was deleted meanwhile.
+func (l *listing) noteDeleted(err error) error {
+	if awsx.IsCode(err, elbv2x.BalancerNotFound) {
+		l.deleted.Store(true)
+		return nil
 	}
-	return awsx.Map(ctx, listeners, func(ctx context.Context, listener types.Listener) (elbv2x.ListenerView, error) {
-		if !p.Rules {
-			return elbv2x.ViewListener(listener, nil), nil
+	return err
+}
+
+// readDetails puts all its look-ups in one list, so that they share one limit on open connections.
+func (p params) readDetails(ctx context.Context, client elbv2x.Client, listed []*listing) error {
+	var lookUps []func(context.Context) error
+	for _, l := range listed {
+		if p.Attributes {
+			lookUps = append(lookUps, func(ctx context.Context) (err error) {
+				l.attributes, err = client.BalancerAttributes(ctx, l.view.LoadBalancerArn)
+				return l.noteDeleted(err)
+			})
 		}
-		rules, err := client.Rules(ctx, listener.ListenerArn)
-		return elbv2x.ViewListener(listener, rules), awsx.Ignore(err, elbv2x.ListenerNotFound)
-	})
+		if p.Listeners || p.Rules {
+			lookUps = append(lookUps, func(ctx context.Context) error {
+				listeners, err := client.Listeners(ctx, l.view.LoadBalancerArn)
+				l.view.Listeners = []elbv2x.ListenerView{}
+				for _, listener := range listeners {
+					l.view.Listeners = append(l.view.Listeners, elbv2x.ViewListener(listener, nil))
+				}
+				return l.noteDeleted(err)
+			})
+		}
+	}
+	return awsx.Together(ctx, lookUps...)
+}
+
+func readRules(ctx context.Context, client elbv2x.Client, listed []*listing) error {
+	var lookUps []func(context.Context) error
+	for _, l := range listed {
+		for i, listener := range l.view.Listeners {
+			lookUps = append(lookUps, func(ctx context.Context) error {
+				rules, err := client.Rules(ctx, listener.ListenerArn)
+				l.view.Listeners[i] = elbv2x.ViewListener(listener.Listener, rules)
+				return awsx.Ignore(err, elbv2x.ListenerNotFound)
+			})
+		}
+	}
+	return awsx.Together(ctx, lookUps...)
 }
