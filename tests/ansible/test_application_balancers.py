@@ -56,3 +56,22 @@ def test_a_first_deployment_and_a_new_secret(ansible, aws, world, proxy):
     assert "made-in-check-mode" not in repr([task.result for task in first.tasks])
     assert deploy("first-secret").changed == []
     assert deploy("second-secret").changed == ["elb_application_lb"]
+
+
+SLIPS = """
+- hosts: localhost
+  gather_facts: false
+  tasks:
+    - elb_application_lb:
+        name: shop
+        listeners:
+          - DefaultActions:
+              - AuthenticateOidcConfig: {ClientSecret:hunter2}
+              - AuthenticateOidcConfig: {ClientSecret: start,Ahunter2, ClientId: shop}
+"""
+
+
+def test_a_secret_that_yaml_took_for_a_name_is_not_shown(ansible):
+    run = ansible.play(SLIPS, fails=True)
+    assert "Is a space missing after ClientSecret:?" in run.failure
+    assert "hunter2" not in repr(run.tasks)
