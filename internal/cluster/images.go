@@ -5,12 +5,12 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/ec2"
 	"github.com/aws/aws-sdk-go-v2/service/ec2/types"
 
-	"github.com/ansiblego/ansible-go-aws/internal/awsx"
 	"github.com/ansiblego/ansible-go-aws/internal/ec2x"
 	"github.com/ansiblego/ansible-go-aws/internal/sets"
 )
@@ -70,15 +70,13 @@ func (a *account) matchingImages(ctx context.Context, image Image) ([]types.Imag
 		in.Filters = append(in.Filters, ec2x.Filter("image-id", image.ID))
 		in.IncludeDeprecated = new(true)
 	} else {
-		in.Owners = []string{image.Owner}
+		in.Owners = []string{cmp.Or(strings.TrimSpace(image.Owner), "self")}
 		in.Filters = append(in.Filters, ec2x.Filter("name", image.Name))
 		for key, value := range image.Tags {
 			in.Filters = append(in.Filters, ec2x.Filter("tag:"+key, value))
 		}
 	}
-	matches, err := awsx.All(ctx, ec2.NewDescribeImagesPaginator(a.ec2, in), func(page *ec2.DescribeImagesOutput) []types.Image {
-		return page.Images
-	})
+	matches, err := ec2x.Images(ctx, a.ec2, in)
 	if err != nil {
 		return nil, fmt.Errorf("find the image %s: %w", cmp.Or(image.ID, image.Name), err)
 	}
