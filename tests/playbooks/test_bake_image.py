@@ -66,6 +66,7 @@ def test_each_release_is_baked_once_and_rolled_out(bakery):
     bakery.run("1.4")
     assert bakery.serving() == ["web-1.4"] * 2
     assert bakery.run("1.4").changed == []
+    assert "Describe a server" in bakery.run("1.5", "--check").changed
     bakery.run("1.5")
     assert bakery.serving() == ["web-1.5"] * 2
     bakery.run("1.4")
