@@ -52,8 +52,8 @@ func (r *image) planCreation(ctx context.Context, steps *resource.Steps) error {
 		steps.Add(create, "create image %s from instance %s", p.Name, c.instance)
 	case p.InstanceID != nil && len(snapshots) == 0 && p.ImageLocation == nil:
 		// In check mode, an earlier task has only pretended to launch the instance.
-		ansiblemod.Warnf(ctx, "instance_id is empty. Outside check mode, that fails the task.")
-		steps.Add(func(context.Context) error { return errors.New("instance_id is empty") }, "create image %s", p.Name)
+		steps.RefuseUnlessChecking(ctx, "image "+p.Name, errors.New("instance_id is empty"))
+		steps.Add(create, "create image %s", p.Name)
 	default:
 		steps.Add(create, "register image %s", p.Name)
 		if len(p.Tags) > 0 && len(snapshots) > 0 {

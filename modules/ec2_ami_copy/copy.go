@@ -107,7 +107,7 @@ func (c *imageCopy) Plan(ctx context.Context, steps *resource.Steps, have, want 
 	if have == nil {
 		if p.SourceImageID == "" {
 			// In check mode, an earlier task has only pretended to create the source.
-			ansiblemod.Warnf(ctx, "source_image_id is empty. Outside check mode, that fails the task.")
+			steps.RefuseUnlessChecking(ctx, "image "+p.Name, errors.New("source_image_id is empty"))
 		}
 		steps.Add(func(ctx context.Context) error {
 			err := c.send(ctx)
@@ -129,9 +129,6 @@ func (c *imageCopy) Plan(ctx context.Context, steps *resource.Steps, have, want 
 
 func (c *imageCopy) send(ctx context.Context) error {
 	p := c.options
-	if p.SourceImageID == "" {
-		return errors.New("source_image_id is empty")
-	}
 	out, err := c.client.CopyImage(ctx, &ec2.CopyImageInput{
 		ClientToken:       new(rand.Text()), // every retry repeats it, so AWS copies once
 		SourceRegion:      &p.SourceRegion,
