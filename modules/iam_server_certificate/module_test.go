@@ -108,6 +108,8 @@ func TestThePrivateKeyNeverShows(t *testing.T) {
 				{"cert": a.cert, "key": a.file(a.key)},
 				{"cert": a.file(a.key + a.cert), "key": a.file(a.key + a.cert)},
 				{"cert": a.key + a.cert, "key": a.file(a.key)},
+				{"cert": a.key + a.cert, "key": a.file(a.key), "mistyped": true},
+				{"cert": a.cert, "cert_chain": []string{a.cert, a.key}, "state": "mistyped"},
 				{"cert": a.key, "key": a.cert},
 				{"cert": other, "key": a.file(a.key)},
 				{"cert": a.cert, "key": secret},

@@ -54,11 +54,12 @@ func (t *task) validate(spec *argspec.Spec, text string, v argspec.Validation) (
 	shown := hide(spec, values)
 	t.warnings = v.Warnings
 	t.deprecations = v.Deprecations
+	public := appendTexts(nil, shown)
 	t.secrets = secrets{
 		noLog:     v.NoLog,
-		concealed: v.Hidden,
+		concealed: append(v.Hidden, withPrivateKeys(public)...),
 		options:   secretOptions(spec),
-		public:    appendTexts(nil, shown),
+		public:    public,
 	}
 	t.attached["invocation"] = map[string]any{"module_args": shown}
 	return values, err

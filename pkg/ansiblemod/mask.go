@@ -168,6 +168,17 @@ func secretOptions(spec *argspec.Spec) (names []string) {
 	return names
 }
 
+// withPrivateKeys returns the texts that hold a private key in PEM format.
+// An option that is no secret may get one, since a certificate and its key often share a file.
+func withPrivateKeys(texts []string) (found []string) {
+	for _, text := range texts {
+		if strings.Contains(text, "PRIVATE KEY-----") {
+			found = append(found, text)
+		}
+	}
+	return found
+}
+
 // appendTexts appends every string in value.
 func appendTexts(texts []string, value any) []string {
 	switch value := value.(type) {
