@@ -28,7 +28,7 @@ func (m *Machines) DescribeInstanceAttribute(in *ec2.DescribeInstanceAttributeIn
 			out.UserData.Value = record.Request.UserData
 		}
 	default:
-		return nil, invalid("The fake has no attribute %s", in.Attribute)
+		return m.ec2.DescribeInstanceAttribute(in)
 	}
 	return out, nil
 }
