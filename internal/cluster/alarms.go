@@ -1,7 +1,6 @@
 package cluster
 
 import (
-	"bytes"
 	"context"
 	"fmt"
 	"regexp"
@@ -14,8 +13,8 @@ import (
 
 	"github.com/ansiblego/ansible-go-aws/internal/awsx"
 	"github.com/ansiblego/ansible-go-aws/internal/cloudwatchx"
+	"github.com/ansiblego/ansible-go-aws/internal/resource"
 	"github.com/ansiblego/ansible-go-aws/internal/sets"
-	"github.com/ansiblego/ansible-go-aws/pkg/ansiblemod"
 )
 
 // Alarm names are unique in a region, so each alarm of ours has its group's name in its own, and goes with that group.
@@ -242,5 +241,5 @@ func (r *run) planDeclaredAlarmCopy(s *succession, old types.MetricAlarm, short 
 }
 
 func sameAlarm(a, b types.MetricAlarm) bool {
-	return bytes.Equal(ansiblemod.Marshal(cloudwatchx.AlarmRequest(a)), ansiblemod.Marshal(cloudwatchx.AlarmRequest(b)))
+	return resource.Same(cloudwatchx.AlarmRequest(a), cloudwatchx.AlarmRequest(b))
 }

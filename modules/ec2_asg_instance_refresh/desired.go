@@ -12,6 +12,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/autoscaling/types"
 
 	"github.com/ansiblego/ansible-go-aws/internal/asgx"
+	"github.com/ansiblego/ansible-go-aws/internal/resource"
 	"github.com/ansiblego/ansible-go-aws/pkg/ansiblemod"
 )
 
@@ -180,7 +181,7 @@ func (d *desiredConfiguration) request(g *types.AutoScalingGroup) (*types.Desire
 		return nil, fmt.Errorf("desired_configuration: %w", err)
 	}
 	// Four instances that each get the weight 4 would be replaced by one, since a refresh leaves the desired capacity at 4.
-	sameTypes := bytes.Equal(ansiblemod.Marshal(have.Overrides()), ansiblemod.Marshal(want.Overrides()))
+	sameTypes := resource.Same(have.Overrides(), want.Overrides())
 	if !sameTypes && asgx.Reweighs(g, want.Overrides()) {
 		return nil, errors.New("desired_configuration changes the weights of running instances, and so the unit of the group's sizes: " +
 			"set the weights and desired_capacity with ec2_asg first")

@@ -1,7 +1,6 @@
 package elbclassiclb
 
 import (
-	"bytes"
 	"cmp"
 	"maps"
 	"slices"
@@ -9,7 +8,6 @@ import (
 
 	"github.com/ansiblego/ansible-go-aws/internal/resource"
 	"github.com/ansiblego/ansible-go-aws/internal/sets"
-	"github.com/ansiblego/ansible-go-aws/pkg/ansiblemod"
 )
 
 type listenerView struct {
@@ -83,11 +81,9 @@ func (t *task) Pending(have, want, now *state) string {
 	delete(before, "instance_ids")
 	delete(wanted, "instance_ids")
 	for _, key := range sets.Sorted(slices.Collect(maps.Keys(before)), slices.Collect(maps.Keys(wanted))) {
-		if !sameJSON(before[key], wanted[key]) && !sameJSON(shown[key], wanted[key]) {
+		if !resource.Same(before[key], wanted[key]) && !resource.Same(shown[key], wanted[key]) {
 			return key + " does not show the change"
 		}
 	}
 	return ""
 }
-
-func sameJSON(a, b any) bool { return bytes.Equal(ansiblemod.Marshal(a), ansiblemod.Marshal(b)) }

@@ -9,7 +9,7 @@ import (
 
 	"github.com/ansiblego/ansible-go-aws/internal/awsx"
 	"github.com/ansiblego/ansible-go-aws/internal/elbv2x"
-	"github.com/ansiblego/ansible-go-aws/pkg/ansiblemod"
+	"github.com/ansiblego/ansible-go-aws/internal/resource"
 )
 
 // targetGroup is one task's view of its target group.
@@ -73,7 +73,7 @@ func (r *targetGroup) Pending(_, want, now *state) string {
 		return "the target group is still listed"
 	case now == nil:
 		return "the target group is not listed yet"
-	case string(ansiblemod.Marshal(r.View(want))) != string(ansiblemod.Marshal(r.View(now))):
+	case !resource.Same(r.View(want), r.View(now)):
 		return "the target group does not show the changes yet"
 	}
 	return ""

@@ -13,6 +13,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/ec2"
 	ec2types "github.com/aws/aws-sdk-go-v2/service/ec2/types"
 
+	"github.com/ansiblego/ansible-go-aws/internal/resource"
 	"github.com/ansiblego/ansible-go-aws/internal/rollout"
 	"github.com/ansiblego/ansible-go-aws/internal/sets"
 	"github.com/ansiblego/ansible-go-aws/modules/ec2_asg/internal/options"
@@ -138,7 +139,7 @@ func checkBesideRollout(o *options.Options, have, want *state.Group) error {
 			o.Name, have.Source(), want.Source(), rollout.ErrRunning)
 	case !sets.Equal(have.Balancers(), want.Balancers()):
 		return fmt.Errorf("this task would change the balancers of group %q: %w", o.Name, rollout.ErrRunning)
-	case !state.Same(have.Pool(), want.Pool()):
+	case !resource.Same(have.Pool(), want.Pool()):
 		return fmt.Errorf("this task would change the warm pool of group %q: %w", o.Name, rollout.ErrRunning)
 	case have.Sizes() != want.Sizes() && state.CountTags(want.UserTags())+rolloutTags > state.MaxTags:
 		return fmt.Errorf("group %q has no room for the tag %s, in which this task would hand over its sizes: %w",

@@ -12,6 +12,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/autoscaling/types"
 
 	"github.com/ansiblego/ansible-go-aws/internal/asgx"
+	"github.com/ansiblego/ansible-go-aws/internal/resource"
 	"github.com/ansiblego/ansible-go-aws/internal/sets"
 	"github.com/ansiblego/ansible-go-aws/modules/ec2_asg/internal/options"
 	"github.com/ansiblego/ansible-go-aws/modules/ec2_asg/internal/state"
@@ -108,7 +109,7 @@ func checkMixed(o *options.Options, have, want *state.Group) error {
 // checkWeights guards the sizes, whose unit the weights are. Four instances that each
 // get the weight 4 are a capacity of 16, and at a desired capacity of 4 AWS would terminate three.
 func checkWeights(o *options.Options, have, want *state.Group) error {
-	if state.Same(have.Overrides(), want.Overrides()) || !asgx.Reweighs(&have.ASG, want.Overrides()) {
+	if resource.Same(have.Overrides(), want.Overrides()) || !asgx.Reweighs(&have.ASG, want.Overrides()) {
 		return nil
 	}
 	switch {

@@ -8,6 +8,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/autoscaling/types"
 
 	"github.com/ansiblego/ansible-go-aws/internal/asgx"
+	"github.com/ansiblego/ansible-go-aws/internal/resource"
 )
 
 // Template returns the launch template, be it inside a mixed instances policy.
@@ -19,7 +20,7 @@ func (g *Group) Template() *asgx.Template {
 }
 
 // SameSource reports whether two groups launch the same, in the same instance types and purchase options.
-func SameSource(a, b *Group) bool { return Same(a.Source().Request(), b.Source().Request()) }
+func SameSource(a, b *Group) bool { return resource.Same(a.Source().Request(), b.Source().Request()) }
 
 // Overrides returns the instance types of the mixed instances policy, with their settings.
 func (g *Group) Overrides() []asgx.Override { return g.Source().Overrides() }

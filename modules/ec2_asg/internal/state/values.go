@@ -1,20 +1,15 @@
 package state
 
 import (
-	"bytes"
 	"strings"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 
 	"github.com/ansiblego/ansible-go-aws/internal/sets"
-	"github.com/ansiblego/ansible-go-aws/pkg/ansiblemod"
 )
 
 // Cleared is the number with which AWS removes a setting.
 const Cleared = -1
-
-// Same compares what two values point to and hold.
-func Same[T any](a, b T) bool { return bytes.Equal(ansiblemod.Marshal(a), ansiblemod.Marshal(b)) }
 
 // NilIf returns nil in place of the value that turns a setting off.
 func NilIf[T comparable](value *T, off T) *T {

@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/ansiblego/ansible-go-aws/internal/resource"
 	"github.com/ansiblego/ansible-go-aws/internal/scaling"
 
 	"github.com/ansiblego/ansible-go-aws/internal/sets"
@@ -24,7 +25,7 @@ func (p *planner) planHooks() {
 	for _, name := range wantNames {
 		have := p.have.Hooks[name]
 		want := p.want.Hooks[name]
-		if !state.Same(have, want) {
+		if !resource.Same(have, want) {
 			p.list.add(func(ctx context.Context) error {
 				return scaling.PutHook(ctx, p.client.API, p.client.Name, have, want)
 			}, "set lifecycle hook %s on", name)

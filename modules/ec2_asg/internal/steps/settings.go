@@ -14,6 +14,7 @@ import (
 
 	"github.com/ansiblego/ansible-go-aws/internal/asgx"
 	"github.com/ansiblego/ansible-go-aws/internal/awsx"
+	"github.com/ansiblego/ansible-go-aws/internal/resource"
 	"github.com/ansiblego/ansible-go-aws/internal/wait"
 	"github.com/ansiblego/ansible-go-aws/modules/ec2_asg/internal/desired"
 	"github.com/ansiblego/ansible-go-aws/modules/ec2_asg/internal/state"
@@ -102,7 +103,7 @@ func ifChanged[T comparable](have, want *T) *T {
 
 // maintenanceUpdate is what to send, or nil for no change. AWS takes both percentages or neither.
 func maintenanceUpdate(have, want *state.Group) *types.InstanceMaintenancePolicy {
-	if state.Same(have.Maintenance(), want.Maintenance()) {
+	if resource.Same(have.Maintenance(), want.Maintenance()) {
 		return nil
 	}
 	removal := &types.InstanceMaintenancePolicy{

@@ -11,6 +11,7 @@ import (
 
 	"github.com/ansiblego/ansible-go-aws/internal/asgx"
 	"github.com/ansiblego/ansible-go-aws/internal/awsx"
+	"github.com/ansiblego/ansible-go-aws/internal/resource"
 	"github.com/ansiblego/ansible-go-aws/modules/ec2_asg/internal/state"
 )
 
@@ -65,7 +66,7 @@ func (p *planner) planEmptyingPool() {
 
 // planPuttingPool adds a write of the pool, unless the group has those settings already.
 func (p *planner) planPuttingPool(pool *types.WarmPoolConfiguration, verb string) {
-	if state.Same(pool, p.have.Pool()) {
+	if resource.Same(pool, p.have.Pool()) {
 		return
 	}
 	p.list.add(func(ctx context.Context) error {
