@@ -1,17 +1,13 @@
 package elbv2x
 
 import (
-	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"strings"
-	"time"
 
 	"github.com/ansiblego/ansible-go-aws/internal/awsx"
 	"github.com/ansiblego/ansible-go-aws/internal/resource"
 	"github.com/ansiblego/ansible-go-aws/internal/wait"
-	"github.com/ansiblego/ansible-go-aws/pkg/ansiblemod"
 )
 
 // Write adds a step, and repeats it while AWS does not yet see something that was just created.
@@ -20,27 +16,6 @@ func Write(steps *resource.Steps, do func(context.Context) error, format string,
 		return awsx.IsCode(err, BalancerNotFound, GroupNotFound, ListenerNotFound, CertificateNotFound)
 	}
 	steps.Add(func(ctx context.Context) error { return wait.While(ctx, awsx.ReadLag, unseen, do) }, format, args...)
-}
-
-// missingLag bounds the wait for something that an earlier task may have just created.
-const missingLag = 5 * time.Second
-
-// AwaitMissing lets check mode go on without something that an earlier task only pretended to create.
-// A real run looks again for a moment, and then plans afresh or fails. Add it before any write.
-func AwaitMissing(ctx context.Context, steps *resource.Steps, missing error, found func(context.Context) (bool, error)) {
-	ansiblemod.Warnf(ctx, "The task needs something that was not found at first: %v.", missing)
-	steps.Await(func(ctx context.Context) error {
-		err := wait.Until(ctx, missingLag, func(ctx context.Context) (string, error) {
-			if there, err := found(ctx); there || err != nil {
-				return "", err
-			}
-			return missing.Error(), nil
-		})
-		if _, timedOut := errors.AsType[*wait.TimeoutError](err); timedOut {
-			return missing
-		}
-		return cmp.Or(err, ansiblemod.PlanAgain(missing))
-	}, "find what the task refers to")
 }
 
 const placeholderPrefix = "made-in-check-mode:"

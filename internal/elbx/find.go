@@ -7,16 +7,12 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
-	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	elb "github.com/aws/aws-sdk-go-v2/service/elasticloadbalancing"
 	"github.com/aws/aws-sdk-go-v2/service/elasticloadbalancing/types"
 
 	"github.com/ansiblego/ansible-go-aws/internal/awsx"
-	"github.com/ansiblego/ansible-go-aws/internal/resource"
-	"github.com/ansiblego/ansible-go-aws/internal/wait"
-	"github.com/ansiblego/ansible-go-aws/pkg/ansiblemod"
 )
 
 // NotFound is AWS's code for a balancer that does not exist.
@@ -25,8 +21,6 @@ const NotFound = "LoadBalancerNotFound"
 const (
 	// namesPerCall is the most names that DescribeTags takes. DescribeLoadBalancers gets no more.
 	namesPerCall = 20
-	// missingLag bounds the wait for something new to show. A mistyped name takes this long to fail.
-	missingLag = 10 * time.Second
 )
 
 // Balancer is a classic load balancer as AWS describes it.
@@ -144,17 +138,4 @@ func Value[T any](p *T) (value T) {
 		value = *p
 	}
 	return value
-}
-
-// AwaitMissing starts a plan that rests on something that was not found. In check mode an earlier
-// task may only have pretended to create it, so the plan goes on as a prediction. A real run repeats
-// find while its error is isMissing, and then plans again or fails, without having written.
-func AwaitMissing(ctx context.Context, steps *resource.Steps, missing error, isMissing func(error) bool, find func(context.Context) error) {
-	ansiblemod.Warnf(ctx, "The task needs something that was not found at first: %v.", missing)
-	steps.Await(func(ctx context.Context) error {
-		if err := wait.While(ctx, missingLag, isMissing, find); err != nil {
-			return err
-		}
-		return ansiblemod.PlanAgain(missing)
-	}, "find what the task names")
 }

@@ -1,7 +1,9 @@
 package elbapplicationlb
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"time"
@@ -22,9 +24,10 @@ func (b *balancer) Plan(ctx context.Context, steps *resource.Steps, have, want *
 		return b.planDelete(steps, have)
 	}
 	if b.missing != nil {
-		elbv2x.AwaitMissing(ctx, steps, b.missing, func(ctx context.Context) (bool, error) {
+		isMissing := func(err error) bool { return b.missing != nil && errors.Is(err, b.missing) }
+		resource.AwaitMissing(ctx, steps, b.missing, isMissing, func(ctx context.Context) error {
 			_, err := b.Want(ctx, have)
-			return b.missing == nil, err
+			return cmp.Or(err, b.missing)
 		})
 	}
 	old := have

@@ -40,7 +40,7 @@ func (t *task) Plan(ctx context.Context, steps *resource.Steps, have, want *stat
 		return nil
 	}
 	if t.missing != nil {
-		elbx.AwaitMissing(ctx, steps, t.missing, isMissing, func(ctx context.Context) error {
+		resource.AwaitMissing(ctx, steps, t.missing, isMissing, func(ctx context.Context) error {
 			return t.wantNetwork(ctx, cmp.Or(have, blank()), blank())
 		})
 	}

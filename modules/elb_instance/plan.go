@@ -48,7 +48,7 @@ func (t *task) lacksZone(m membership) bool {
 // Plan makes every write before the first wait, so that the balancers check or drain side by side.
 func (t *task) Plan(ctx context.Context, steps *resource.Steps, have, _ *state) error {
 	if t.missing != nil {
-		elbx.AwaitMissing(ctx, steps, t.missing, isMissing, func(ctx context.Context) error {
+		resource.AwaitMissing(ctx, steps, t.missing, isMissing, func(ctx context.Context) error {
 			now, err := t.Find(ctx)
 			if err != nil {
 				return err
