@@ -56,7 +56,7 @@ var Module = ansiblemod.Module[params, elbv2x.BalancerView]{
 	},
 	Notes: []string{
 		"The result also has each attribute as text, with _ for each dot, such as idle_timeout_timeout_seconds.",
-		"AWS never shows an OIDC client secret. To notice a new one, the module keeps a 32-bit checksum in the tag ansible-go-aws:secret-checksum of the rule or listener.",
+		"AWS never shows an OIDC client secret. To notice a new one, the module keeps a 32-bit checksum in the tag ansiblego:secret-checksum of the rule or listener.",
 	},
 	Examples: `
 - name: Send /api to one target group, and the rest to another

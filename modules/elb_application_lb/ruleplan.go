@@ -19,7 +19,7 @@ import (
 )
 
 // copyTag marks a temporary copy of a rule. Its value is the original's ARN.
-const copyTag = "ansible-go-aws:copy-of"
+const copyTag = "ansiblego:copy-of"
 
 // rulePlan orders the calls that edit one listener's rules, so that after each of them
 // every request is handled either as it was before the task or as it will be after it.

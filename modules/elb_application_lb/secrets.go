@@ -18,7 +18,7 @@ import (
 )
 
 // checksumTag tells which OIDC client secret a rule or listener was last sent, since AWS never shows it.
-const checksumTag = "ansible-go-aws:secret-checksum"
+const checksumTag = "ansiblego:secret-checksum"
 
 // secretUse is a rule, or a listener's default actions, for which the task gives a client secret.
 type secretUse struct {
