@@ -4,8 +4,6 @@ package instances_test
 import (
 	"context"
 	"errors"
-	"reflect"
-	"strings"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -16,12 +14,10 @@ import (
 
 	"github.com/ansiblego/ansible-go-aws/internal/awstest"
 	"github.com/ansiblego/ansible-go-aws/internal/awstest/ec2fake"
-	"github.com/ansiblego/ansible-go-aws/internal/awsx"
 	"github.com/ansiblego/ansible-go-aws/internal/ec2x"
 	"github.com/ansiblego/ansible-go-aws/internal/instances"
 	oldmodule "github.com/ansiblego/ansible-go-aws/modules/ec2"
 	ec2instance "github.com/ansiblego/ansible-go-aws/modules/ec2_instance"
-	"github.com/ansiblego/ansible-go-aws/pkg/ansiblemod"
 	modtest "github.com/ansiblego/ansible-go-aws/pkg/ansiblemod/ansiblemodtest"
 )
 
@@ -145,21 +141,5 @@ func (w *world) want(result gjson.Result, path, value string) {
 	w.t.Helper()
 	if got := result.Get(path); got.String() != value || !got.Exists() {
 		w.t.Errorf("%s is %s, want %s, in %s", path, got.Raw, value, result.Raw)
-	}
-}
-
-// A field named like one of awsx.Connection's would hide that option.
-func TestEveryConnectionOptionIsAccepted(t *testing.T) {
-	for _, module := range []ansiblemod.Program{oldmodule.Module, ec2instance.Module} {
-		description, err := module.Describe()
-		if err != nil {
-			t.Fatal(err)
-		}
-		for field := range reflect.TypeFor[awsx.Connection]().Fields() {
-			name, _, _ := strings.Cut(field.Tag.Get("arg"), ",")
-			if _, accepted := description.Options[name]; name != "" && !accepted {
-				t.Errorf("%s lacks the option %s", description.Module, name)
-			}
-		}
 	}
 }

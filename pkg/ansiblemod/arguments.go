@@ -76,6 +76,20 @@ func byOptionName(spec *argspec.Spec, args *pyval.Dict) map[string]any {
 	return values
 }
 
+// isEmptyAt reports whether the keys lead to an empty value.
+func isEmptyAt(value any, keys []string) bool {
+	if len(keys) == 0 {
+		return isEmpty(value)
+	}
+	switch value := value.(type) {
+	case []any:
+		return slices.ContainsFunc(value, func(item any) bool { return isEmptyAt(item, keys) })
+	case *pyval.Dict:
+		return value.Has(keys[0]) && isEmptyAt(value.Get(keys[0]), keys[1:])
+	}
+	return false
+}
+
 func isEmpty(value any) bool {
 	switch value := value.(type) {
 	case string:

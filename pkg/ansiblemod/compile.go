@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"reflect"
 	"slices"
+	"strings"
 
 	"github.com/ansiblego/ansible-go-aws/pkg/ansiblemod/internal/argspec"
 )
@@ -15,6 +16,11 @@ func noEnv(string) (string, bool) { return "", false }
 func compile(t reflect.Type, rules Rules) (*argspec.Spec, error) {
 	spec := &argspec.Spec{Rules: rules}
 	for _, field := range reflect.VisibleFields(t) {
+		if field.Anonymous {
+			if err := checkNoneHidden(t, field); err != nil {
+				return nil, err
+			}
+		}
 		if field.Anonymous || !field.IsExported() {
 			continue
 		}
@@ -35,6 +41,25 @@ func compile(t reflect.Type, rules Rules) (*argspec.Spec, error) {
 		}
 	}
 	return spec, nil
+}
+
+// checkNoneHidden refuses an embedded option that a field of the same Go name would silently remove from t.
+func checkNoneHidden(t reflect.Type, embedded reflect.StructField) error {
+	inner := indirect(embedded.Type)
+	if inner.Kind() != reflect.Struct {
+		return nil
+	}
+	for field := range inner.Fields() {
+		option, _, _ := strings.Cut(field.Tag.Get("arg"), ",")
+		if option == "" {
+			continue
+		}
+		visible, _ := t.FieldByName(field.Name)
+		if !slices.Equal(visible.Index, slices.Concat(embedded.Index, field.Index)) {
+			return fmt.Errorf("field %s: another field of that name hides the option %q", field.Name, option)
+		}
+	}
+	return nil
 }
 
 // declaringStruct returns t, or the struct embedded in t that the field comes from.

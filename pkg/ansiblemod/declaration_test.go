@@ -72,3 +72,12 @@ func TestQualifiedTellsWhetherTheNameHasACollection(t *testing.T) {
 		expect(t, test.OK(t, module, test.Args{"_ansible_module_name": name}).Get("qualified").Raw, want)
 	}
 }
+
+func TestAFieldThatHidesAnOptionIsADeclarationError(t *testing.T) {
+	type params struct {
+		lenient
+		Port string `arg:"serial_port" doc:"d"`
+	}
+	module := ansiblemod.Module[params, echo]{Read: func(context.Context, params) (*echo, error) { return nil, nil }}
+	test.Fails(t, module, nil, `field Port: another field of that name hides the option "port"`)
+}

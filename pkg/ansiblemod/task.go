@@ -55,10 +55,12 @@ func Qualified(ctx context.Context) (qualified bool) {
 // WrittenEmpty reports whether the task wrote a top-level option, under any of its names, as null,
 // blank text, or an empty list or dictionary. A template gives those for a variable that holds
 // nothing, so an option that narrows what a task deletes should not then count as left out.
+// A dot leads into a dictionary, or into each dictionary of a list: "placement.zone".
 func WrittenEmpty(ctx context.Context, option string) (empty bool) {
 	update(ctx, func(t *task) {
-		value, written := t.written[option]
-		empty = written && isEmpty(value)
+		path := strings.Split(option, ".")
+		value, written := t.written[path[0]]
+		empty = written && isEmptyAt(value, path[1:])
 	})
 	return empty
 }
