@@ -165,3 +165,27 @@ func TestCountTagForms(t *testing.T) {
 		}
 	})
 }
+
+func TestAnEmptySelectorInsideAnOptionChangesNothing(t *testing.T) {
+	inWorld(t, func(w *world) {
+		w.add("web")
+		plain := args{"name": "web", "state": "absent"}
+		templated := plain.With(args{"launch_template": args{"name": "web"}})
+		for _, empty := range []any{"", nil} {
+			for _, task := range []args{plain, templated} {
+				w.refuses(w.current, task.With(args{"network_interfaces": []args{{"subnet_id": empty}}}), "is empty")
+				w.refuses(w.current, task.With(args{"network": args{"subnet_id": empty}}), "is empty")
+				w.refuses(w.current, task.With(args{"network": args{"interfaces": []args{{"subnet_id": empty}}}}), "is empty")
+			}
+			w.refuses(w.current, plain.With(args{"image": args{"id": empty}}), "image.id is empty")
+			w.refuses(w.current, plain.With(args{"placement": args{"availability_zone": empty}}), "is empty")
+		}
+		for _, option := range []string{"network_interfaces", "network_interfaces_ids"} {
+			w.refuses(w.current, templated.With(args{option: []any{}}), "is empty")
+		}
+		w.refuses(w.current, templated.With(args{"network": args{}}), "network is empty")
+		w.refuses(w.current, plain.With(args{"placement": args{}}), "placement is empty")
+		w.refuses(w.current, templated.With(args{"filters": args{}}), "filters is empty")
+		w.want(w.ok(w.current, templated.With(args{"network": args{"assign_public_ip": true}})), "terminate_success.#", "1")
+	})
+}

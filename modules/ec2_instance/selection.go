@@ -35,7 +35,17 @@ func (r *planner) chooseSelection(ctx context.Context) error {
 	case len(s.IDs) > 0:
 		return nil
 	}
+	r.doubtIfEmpty(ctx, "filters")
 	return r.selectByOptions(ctx)
+}
+
+// doubtIfEmpty makes the selection vague if the task wrote one of the options empty. A dot leads into an option.
+func (r *planner) doubtIfEmpty(ctx context.Context, options ...string) {
+	for _, option := range options {
+		if ansiblemod.WrittenEmpty(ctx, option) {
+			r.fleet.Selection.Vague = option + " is empty. Give it a value, or leave it out"
+		}
+	}
 }
 
 func (r *planner) selectByFilters(ctx context.Context) error {
@@ -83,9 +93,7 @@ func (r *planner) selectByOptions(ctx context.Context) error {
 			return err
 		}
 	}
-	if ansiblemod.WrittenEmpty(ctx, "image") || p.Image != (image{}) && p.ImageID == "" {
-		s.Vague = "image.id is empty. Give it a value, or leave image out"
-	}
+	r.doubtIfEmpty(ctx, "image", "image.id")
 	if err := s.Narrow(ctx, "image_id", "image-id", p.ImageID); err != nil {
 		return err
 	}
@@ -122,14 +130,15 @@ func (r *planner) narrowToNetwork(ctx context.Context, named bool) error {
 		s.Filters = append(s.Filters, ec2x.Filter("network-interface.network-interface-id", ids...))
 		return nil
 	}
-	if p.subnet() != "" || p.Template != nil {
+	if p.subnet() != "" {
 		return nil
 	}
-	for _, option := range []string{"availability_zone", "network_interfaces_ids"} {
-		if ansiblemod.WrittenEmpty(ctx, option) {
-			s.Vague = option + " is empty. Give it a value, or leave it out"
-		}
+	r.doubtIfEmpty(ctx, "network_interfaces", "network_interfaces.subnet_id", "network_interfaces_ids")
+	r.doubtIfEmpty(ctx, "network", "network.subnet_id", "network.interfaces", "network.interfaces.subnet_id")
+	if p.Template != nil {
+		return nil
 	}
+	r.doubtIfEmpty(ctx, "availability_zone", "placement", "placement.availability_zone")
 	subnet, err := r.defaultSubnet(ctx)
 	s.Filters = append(s.Filters, ec2x.Filter("subnet-id", subnet))
 	return err
