@@ -83,6 +83,10 @@ func (f *Fleet) PlanLaunch(l Launch) error {
 			run.tags = ec2x.Tags(specification.Tags)
 		}
 	}
+	// A task that can never find its instances launches on every run. A template may add the tags that are missing.
+	if l.Request.ClientToken == nil && l.Request.LaunchTemplate == nil && f.Selection.WouldMiss(run.tags) {
+		run.Always = true
+	}
 	end := Running
 	if l.Stop {
 		end = Stopped

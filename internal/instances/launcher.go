@@ -35,9 +35,11 @@ type launcher struct {
 	tags   map[string]string
 	// caughtUp says that the search has had the time to show every earlier launch.
 	caughtUp bool
+	began    time.Time
 }
 
 func (l *launcher) launch(ctx context.Context) error {
+	l.began = time.Now()
 	switch {
 	case l.Request.ClientToken != nil:
 		return l.launchWithUsersToken(ctx)
@@ -112,62 +114,55 @@ func (l *launcher) run(ctx context.Context, token string) error {
 	request.ClientToken = &token
 	request.MinCount = new(int32(l.Count - len(f.Launched)))
 	request.MaxCount = request.MinCount
+	sent := time.Now()
 	out, err := l.send(ctx, &request)
 	if err != nil {
 		return err
 	}
-	// For a used token, EC2 answers with that launch's instances, in whatever state they are now.
-	var ids []string
-	earlier := map[string]bool{}
+	requested := requestTime(out, sent)
+	var fresh, earlier []*types.Instance
 	for n := range out.Instances {
-		if i := &out.Instances[n]; Heading(i) == Running || l.Always {
-			f.latest[*i.InstanceId] = i
-			ids = append(ids, *i.InstanceId)
-			earlier[*i.InstanceId] = !l.Always && isOld(i)
+		i := &out.Instances[n]
+		switch {
+		case l.Always:
+			fresh = append(fresh, i)
+		case Heading(i) != Running:
+			continue
+		case l.isEarlier(i, requested):
+			earlier = append(earlier, i)
+		default:
+			fresh = append(fresh, i)
 		}
+		f.latest[*i.InstanceId] = i
 	}
-	if len(ids) == 0 {
+	if len(fresh)+len(earlier) == 0 {
 		return nil
 	}
-	ansiblemod.Attach(ctx, "instance_ids", sets.Sorted(IDs(f.Matches), f.Launched, ids))
-	ids, err = l.withoutRetagged(ctx, ids, earlier)
+	kept, err := l.stillSelected(ctx, earlier, requested)
+	ids := sets.Sorted(IDs(fresh), kept)
 	f.Launched = sets.Sorted(f.Launched, ids)
 	ansiblemod.Attach(ctx, "instance_ids", sets.Sorted(IDs(f.Matches), f.Launched))
+	if err == nil {
+		err = l.awaitTags(ctx, IDs(fresh))
+	}
 	if err != nil {
 		ansiblemod.Didf(ctx, "launch %s", some(ids))
 	}
 	return err
 }
 
-// isOld reports whether an instance in a launch's reply is from an earlier launch. New ones are pending.
-func isOld(i *types.Instance) bool {
-	const mostClockSkew = 15 * time.Minute // AWS refuses requests from a clock that is further off
-	return State(i) != Pending || i.LaunchTime != nil && time.Since(*i.LaunchTime) > mostClockSkew
-}
-
-// withoutRetagged waits until reads show the instances with their tags, so that the next task
-// finds them. One from an earlier launch that stays without them has been renamed, and is no longer this task's.
-func (l *launcher) withoutRetagged(ctx context.Context, ids []string, earlier map[string]bool) ([]string, error) {
-	retagged := map[string]bool{}
-	err := l.fleet.until(ctx, ids, awsx.ReadLag, func(id string, i *types.Instance) (bool, error) {
-		if i == nil {
-			return false, nil
-		}
-		tags := ec2x.Tags(i.Tags)
-		tagged := includes(tags, l.tags)
-		if earlier[id] && l.Request.LaunchTemplate != nil {
-			tagged = tagged && l.fleet.Selection.hasTags(tags) // those may have come from the template
-		}
-		retagged[id] = earlier[id] && !tagged
-		return tagged, nil
+// awaitTags gives reads the time to show new instances with their tags, so that the next task finds them.
+func (l *launcher) awaitTags(ctx context.Context, ids []string) error {
+	err := l.fleet.until(ctx, ids, awsx.ReadLag, func(_ string, i *types.Instance) (bool, error) {
+		return i != nil && includes(ec2x.Tags(i.Tags), l.tags), nil
 	})
 	if isTimeout(err) {
-		err = nil
+		return nil
 	}
-	return slices.DeleteFunc(ids, func(id string) bool { return retagged[id] }), err
+	return err
 }
 
-// send repeats the request while EC2 refuses it for something that passes. A refusal does not use up the token.
+// send repeats the request while EC2 refuses it for something that passes.
 func (l *launcher) send(ctx context.Context, request *ec2.RunInstancesInput) (*ec2.RunInstancesOutput, error) {
 	started := time.Now()
 	for {
