@@ -6,8 +6,6 @@ import (
 	"reflect"
 
 	"github.com/aws/aws-sdk-go-v2/service/ec2/types"
-
-	"github.com/ansiblego/ansible-go-aws/internal/ec2x"
 )
 
 // Field is one setting of an instance, under its name in the diff.
@@ -20,7 +18,7 @@ type Field[T any] struct {
 var (
 	StateField = Field[types.InstanceStateName]{"state", Heading}
 	TypeField  = Field[string]{"instance_type", func(i *types.Instance) string { return string(i.InstanceType) }}
-	TagsField  = Field[map[string]string]{"tags", func(i *types.Instance) map[string]string { return ec2x.Tags(i.Tags) }}
+	TagsField  = Field[map[string]string]{"tags", usersTags}
 )
 
 // view is one instance on one side of the diff.

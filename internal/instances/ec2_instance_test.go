@@ -177,3 +177,52 @@ func TestTheCallbackScriptKeepsItsValuesAsText(t *testing.T) {
 		t.Errorf("%v: %s", err, output)
 	}
 }
+
+func TestARerunFinishesAResizeThatWasKilled(t *testing.T) {
+	for call := 1; call <= 20; call++ {
+		inWorld(t, func(w *world) {
+			w.machines.Transition = 2 * time.Second
+			id := w.add("web")
+			task := w.named("web").With(args{"instance_type": "m5.large", "tags": tags{}, "purge_tags": true})
+			w.pass(time.Minute)
+			w.killAt(call, w.current, task)
+			w.killAt(2, w.current, task)
+			result := w.ok(w.current, task)
+			w.want(result, "instances.0.state.name", "running")
+			w.want(result, "instances.0.instance_type", "m5.large")
+			w.want(result, "instances.0.tags", `{"Name":"web"}`)
+			w.machines.Enter(w.stored(id), instances.Stopped)
+			w.want(w.ok(w.current, task), "changed", "false")
+		})
+	}
+}
+
+func TestAStopThatWasMeantOutlastsAKilledResize(t *testing.T) {
+	inWorld(t, func(w *world) {
+		id := w.add("web")
+		task := w.named("web").With(args{"instance_type": "m5.large"})
+		w.killAt(5, w.current, task)
+		w.pass(time.Minute)
+		w.ok(w.old, args{"instance_ids": id, "state": "running", "wait": true})
+		w.ok(w.old, args{"instance_ids": id, "state": "stopped", "wait": true})
+		result := w.ok(w.current, task)
+		w.want(result, "instances.0.state.name", "stopped")
+		w.want(result, "instances.0.tags", `{"Name":"web"}`)
+	})
+}
+
+func TestTheCallbackChecksTheCertificateUnlessToldNotTo(t *testing.T) {
+	for _, validate := range []any{nil, true, false} {
+		inWorld(t, func(w *world) {
+			callback := args{"tower_address": "127.0.0.1", "job_template_id": "7", "host_config_key": "secret-key"}
+			if validate != nil {
+				callback["validate_certs"] = validate
+			}
+			w.ok(w.current, w.named("web").With(args{"aap_callback": callback}))
+			script, _ := base64.StdEncoding.DecodeString(*w.launch().UserData)
+			if strings.Contains(string(script), "--insecure") != (validate == false) {
+				t.Errorf("validate_certs %v gives %s", validate, script)
+			}
+		})
+	}
+}

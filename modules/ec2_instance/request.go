@@ -68,7 +68,7 @@ func (p *params) userData(ctx context.Context) (*string, error) {
 	if p.Callback == nil {
 		return instances.UserData(ctx, p.UserData)
 	}
-	script, err := p.Callback.script()
+	script, err := p.Callback.script(ctx)
 	if err != nil {
 		return nil, err
 	}

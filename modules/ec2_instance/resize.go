@@ -35,6 +35,7 @@ func (r *planner) planStoppedChanges(ctx context.Context, list []*types.Instance
 			names = append(names, "EBS optimisation")
 		}
 		if len(changes) == 0 {
+			concerned[*i.InstanceId] = r.planResumption(i)
 			continue
 		}
 		if instances.Heading(i) == instances.Running && p.State != stopped && !p.restarts() {
@@ -45,15 +46,39 @@ func (r *planner) planStoppedChanges(ctx context.Context, list []*types.Instance
 		}
 		concerned[*i.InstanceId] = true
 		r.changes = append(r.changes, changes...)
-		f.PlanWhileStopped(i, p.endState(i), strings.Join(names, " and "), changes)
+		planChanges := func() { f.PlanWhileStopped(i, p.endState(i), strings.Join(names, " and "), changes) }
+		// With any other state, a rerun knows where the instance should end.
+		if p.State == present && instances.Heading(i) == instances.Running {
+			f.PlanMarked(i, planChanges)
+		} else {
+			planChanges()
+			f.PlanUnmark(i)
+		}
 	}
 	return concerned, r.checkInterruption(ctx, interrupted)
+}
+
+// planResumption ends a resize that was killed after its change. It reports whether that starts the instance.
+func (r *planner) planResumption(i *types.Instance) (starts bool) {
+	p, f := r.params, r.fleet
+	if p.State == present && p.InstanceType == "" {
+		return false // the mark is for the task that resizes
+	}
+	starts = p.State == present && instances.StoppedByResize(i)
+	if starts {
+		f.PlanState([]*types.Instance{i}, instances.Running)
+	}
+	f.PlanUnmark(i)
+	return starts
 }
 
 // endState is the state in which the task leaves an instance.
 func (p *params) endState(i *types.Instance) types.InstanceStateName {
 	switch p.State {
 	case present:
+		if instances.StoppedByResize(i) {
+			return instances.Running
+		}
 		return instances.Heading(i)
 	case stopped:
 		return instances.Stopped

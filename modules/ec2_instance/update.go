@@ -55,7 +55,7 @@ func (r *planner) planTags(list []*types.Instance) error {
 	var batches []*batch
 	byChange := map[string]*batch{}
 	for _, i := range list {
-		have := ec2x.Tags(i.Tags)
+		have := instances.TagsField.Read(i)
 		want := resource.WantTags(have, given, p.PurgeTags && p.Tags != nil)
 		if !instances.Differs(r.fleet, i, instances.TagsField, want) {
 			continue
