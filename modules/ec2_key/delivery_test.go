@@ -14,6 +14,8 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/ansiblego/ansible-go-aws/internal/awstest"
+	"github.com/ansiblego/ansible-go-aws/internal/awsx"
+	"github.com/ansiblego/ansible-go-aws/pkg/ansiblemod"
 	"github.com/ansiblego/ansible-go-aws/pkg/ansiblemod/ansiblemodtest"
 )
 
@@ -92,4 +94,57 @@ func (a *account) runTogether(ctx context.Context, count int, task args) []gjson
 	}
 	runs.Wait()
 	return results
+}
+
+// Nobody reads the result of a run whose Ansible was interrupted.
+func TestAnInterruptedRunLeavesNoPairWhoseKeyIsInItsResult(t *testing.T) {
+	for _, operation := range []string{"CreateKeyPair", "DeleteTags"} {
+		inAccount(t, func(a *account) {
+			ctx, interrupt := context.WithCancel(a.t.Context())
+			defer interrupt()
+			a.aws.After = func(call awstest.Call) error {
+				if call.Operation == operation {
+					interrupt()
+				}
+				return nil
+			}
+			a.runTogether(ctx, 1, generated)
+			if !a.ok(generated).Get("key.private_key").Exists() {
+				a.t.Errorf("an interruption during %s lost the key", operation)
+			}
+		})
+	}
+}
+
+func TestTwoRunsChangeTheTypeAtOnce(t *testing.T) {
+	inAccount(t, func(a *account) {
+		a.ok(generated)
+		task := generated.With(args{"key_type": "ed25519", "force": true})
+		slow, err := Module.Plan(awsx.WithConfig(a.t.Context(), a.aws.Config()), params{Name: "deploy", Type: "ed25519", Force: new(true)})
+		if err != nil {
+			a.t.Fatal(err)
+		}
+		a.keys.Lag = 3 * time.Second
+		delivered := a.ok(task).Get("key.id").Str
+		err = slow.Steps[0].Do(a.t.Context())
+		if !errors.Is(err, ansiblemod.ErrPlanAgain) || *a.keys.Pairs[0].KeyPairId != delivered {
+			a.t.Errorf("the slower run replaced the delivered pair (%v)", err)
+		}
+	})
+}
+
+func TestACallerWhoMayDeleteNothingGetsTheKey(t *testing.T) {
+	inAccount(t, func(a *account) {
+		a.aws.Before = func(call awstest.Call) error {
+			if strings.HasPrefix(call.Operation, "Delete") {
+				return awstest.Denied
+			}
+			return nil
+		}
+		if !a.ok(generated).Get("key.private_key").Exists() {
+			a.t.Error("the key was not delivered")
+		}
+		a.aws.Before = nil
+		a.unchanged(generated, "")
+	})
 }

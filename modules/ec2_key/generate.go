@@ -35,11 +35,14 @@ type generator struct {
 	mark string
 	// deleted holds the ids of pairs that a lagging read may still show.
 	deleted map[string]bool
+	// interruption returns why the task was stopped, or nil. The calls themselves go on regardless.
+	interruption func() error
 }
 
 // generate fills in want. The pair old, if there is one, makes way.
 func (k keeper) generate(ctx context.Context, old, want *state) (err error) {
 	g := &generator{keeper: k, want: want, mark: rand.Text(), deleted: map[string]bool{}}
+	g.interruption = func() error { return context.Cause(ctx) }
 	if resource.CheckTagCount("tags", g.tags()) != nil {
 		g.mark = ""
 	}
@@ -109,10 +112,15 @@ func (g *generator) attempt(ctx context.Context) error {
 	}
 	switch err := g.unmark(ctx, id); {
 	case awsx.IsDenied(err):
-		g.mark = ""
-		return g.abandon(ctx, id, fmt.Errorf("%w: %w", errTryAgain, err))
+		if err := g.whenUnmarkingIsDenied(ctx, id, err); err != nil {
+			return err
+		}
 	case err != nil:
 		return g.abandon(ctx, id, fmt.Errorf("remove the tag %s: %w", undeliveredTag, err))
+	}
+	// Nobody may be left to read the result. If the pair cannot be deleted, the result is still the key's best chance.
+	if stop := g.interruption(); stop != nil && g.file == nil && g.keeper.deleteByID(ctx, id) == nil {
+		return fmt.Errorf("%w, so the new pair was deleted: nobody might have got its private key", stop)
 	}
 	g.want.id = id
 	g.want.fingerprint = aws.ToString(out.KeyFingerprint)
@@ -131,6 +139,21 @@ func (g *generator) unmark(ctx context.Context, id string) error {
 		_, err := g.keeper.client.DeleteTags(ctx, &ec2.DeleteTagsInput{Resources: []string{id}, Tags: []types.Tag{{Key: new(undeliveredTag)}}})
 		return err
 	})
+}
+
+// whenUnmarkingIsDenied deletes the pair, so that the next attempt makes one without the tag. A caller who
+// may not do that either empties the tag, which also counts as delivered. Only then is the result nil.
+func (g *generator) whenUnmarkingIsDenied(ctx context.Context, id string, denial error) error {
+	g.mark = ""
+	err := g.abandon(ctx, id, fmt.Errorf("%w: %w", errTryAgain, denial))
+	if g.deleted[id] || !awsx.IsDenied(err) {
+		return err
+	}
+	empty := []types.Tag{{Key: new(undeliveredTag), Value: new("")}}
+	if _, refusal := g.keeper.client.CreateTags(ctx, &ec2.CreateTagsInput{Resources: []string{id}, Tags: empty}); refusal != nil {
+		return err
+	}
+	return nil
 }
 
 // afterLostReply handles a name that was taken when the call was repeated: by our first attempt, or by another run.
@@ -158,8 +181,8 @@ func (g *generator) afterLostReply(ctx context.Context, cause error) error {
 
 // abandon deletes a pair of ours whose private key nobody will get.
 func (g *generator) abandon(ctx context.Context, id string, cause error) error {
-	if err := g.keeper.deleteUndelivered(ctx, id); err != nil {
-		ansiblemod.Didf(ctx, "generate key pair %s, without a private key", g.keeper.options.Name)
+	if err := g.keeper.deleteByID(ctx, id); err != nil {
+		ansiblemod.Didf(ctx, "create key pair %s", g.keeper.options.Name)
 		return fmt.Errorf("nobody has the private key of the new pair, and deleting it failed: %w", err)
 	}
 	g.deleted[id] = true

@@ -13,6 +13,7 @@ import (
 	"github.com/ansiblego/ansible-go-aws/internal/awsx"
 	"github.com/ansiblego/ansible-go-aws/internal/ec2x"
 	"github.com/ansiblego/ansible-go-aws/internal/resource"
+	"github.com/ansiblego/ansible-go-aws/internal/wait"
 	"github.com/ansiblego/ansible-go-aws/pkg/ansiblemod"
 )
 
@@ -41,10 +42,36 @@ func (k keeper) delete(ctx context.Context) error {
 	return awsx.Ignore(err, notFound)
 }
 
-// deleteUndelivered goes by id, so that it cannot hit a pair that another run has since made and delivered.
-func (k keeper) deleteUndelivered(ctx context.Context, id string) error {
+// deleteByID cannot hit a pair that another run has since made and delivered.
+func (k keeper) deleteByID(ctx context.Context, id string) error {
 	_, err := k.client.DeleteKeyPair(ctx, &ec2.DeleteKeyPairInput{KeyPairId: &id})
 	return awsx.Ignore(err, notFound)
+}
+
+// deleteOld deletes a pair that is being replaced. It goes by id if the name may by now be that of another run's generated pair.
+func (k keeper) deleteOld(ctx context.Context, old *state) error {
+	if old.undelivered != "" {
+		return k.deleteByID(ctx, old.id)
+	}
+	if k.given != nil {
+		return k.delete(ctx)
+	}
+	out, err := k.client.DeleteKeyPair(ctx, &ec2.DeleteKeyPairInput{KeyPairId: &old.id})
+	if err != nil || out.KeyPairId != nil {
+		return awsx.Ignore(err, notFound)
+	}
+	// The reply names no pair. Either another run was quicker, or the service deletes only by name, as moto does.
+	err = awsx.Until(ctx, deletionTime, func(ctx context.Context) (string, error) {
+		now, err := k.read(ctx)
+		if now != nil && now.id == old.id {
+			return "the old pair is still listed", nil
+		}
+		return "", err
+	})
+	if _, stillListed := errors.AsType[*wait.TimeoutError](err); stillListed {
+		return k.delete(ctx)
+	}
+	return err
 }
 
 func tagSpecifications(tags map[string]string) []types.TagSpecification {
@@ -82,12 +109,7 @@ func (k keeper) replace(ctx context.Context, old *state, dryRun error, makeNew f
 		return err
 	}
 	ctx = context.WithoutCancel(ctx) // an interruption must not leave the name without a key
-	var err error
-	if old.undelivered != "" {
-		err = k.deleteUndelivered(ctx, old.id)
-	} else {
-		err = k.delete(ctx)
-	}
+	err := k.deleteOld(ctx, old)
 	if err != nil && !awsx.IsUncertain(err) {
 		return err
 	}

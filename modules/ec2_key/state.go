@@ -24,6 +24,8 @@ const (
 
 	// deliveryTime is how long another run gets to take undeliveredTag off its pair.
 	deliveryTime = time.Minute
+	// deletionTime is how long a read gets to show that another run has deleted a pair.
+	deletionTime = 10 * time.Second
 )
 
 // state is a key pair as it is or should be.

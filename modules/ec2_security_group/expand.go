@@ -192,13 +192,13 @@ func newRange(protocol, first, last string, anyOrder bool) (rule, error) {
 }
 
 func parsePort(protocol, text string) (int32, error) {
-	highest := int64(65535)
-	if isICMP(protocol) {
-		highest = 255
+	lowest, highest := int64(-1), int64(255)
+	if protocol == "tcp" || protocol == "udp" {
+		lowest, highest = 0, 65535
 	}
 	port, err := strconv.ParseInt(strings.TrimSuffix(strings.TrimSpace(text), ".0"), 10, 32)
-	if err != nil || port < -1 || port > highest {
-		return 0, fmt.Errorf("%s takes numbers up to %d, not %q", protocol, highest, text)
+	if err != nil || port < lowest || port > highest {
+		return 0, fmt.Errorf("%s takes numbers from %d to %d, not %q", protocol, lowest, highest, text)
 	}
 	return int32(port), nil
 }

@@ -19,11 +19,11 @@ var Module = ansiblemod.Module[params, result]{
 	Summary:  "Manage a security group and its rules",
 	Description: []string{
 		"Creates, updates or deletes a security group. Only the rules that differ are written.",
-		"Traffic that both the old and the new rules allow is never blocked, and a rule that AWS refuses costs no old one.",
+		"Traffic that both the old and the new rules allow is never blocked, except as a last resort at the quota of rules. A rule that AWS refuses costs no old one.",
 	},
 	Notes: []string{
 		"Omitting rules revokes every inbound rule, unless purge_rules is false. Omitting rules_egress changes nothing.",
-		"ec2:DescribeSecurityGroupRules and ec2:ModifySecurityGroupRules are used only at the quota of rules.",
+		"ec2:DescribeSecurityGroupRules and ec2:ModifySecurityGroupRules are used only at the quota of rules. Without them, old rules are revoked first there.",
 	},
 	Examples: `
 - name: Admit HTTPS from anywhere, and everything from the group itself

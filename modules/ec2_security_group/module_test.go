@@ -1,7 +1,6 @@
 package ec2securitygroup
 
 import (
-	"fmt"
 	"sync"
 	"testing"
 	"time"
@@ -49,7 +48,8 @@ func TestBadInputChangesNothing(t *testing.T) {
 			"empty text":        {"ports": 22, "cidr_ip": ""},
 			"is an empty":       {"ports": 22, "group_id": []any{" "}},
 			"needs ports":       {"from_port": 22, "cidr_ip": private},
-			"up to 65535":       {"ports": 70000, "cidr_ip": private},
+			"to 65535, not":     {"ports": 70000, "cidr_ip": private},
+			"0 to 65535":        {"from_port": -1, "to_port": -1, "cidr_ip": private},
 			"is above":          {"from_port": 9, "to_port": 1, "cidr_ip": private},
 			"proto must":        {"proto": "sctp", "cidr_ip": private},
 			"need the proto":    {"icmp_type": 8, "cidr_ip": private},
@@ -58,6 +58,11 @@ func TestBadInputChangesNothing(t *testing.T) {
 			"give group_desc":   {"ports": 22, "group_name": "node*"},
 		} {
 			a.refuses(a.task(item), message)
+		}
+		for _, option := range []string{"rules", "rules_egress"} {
+			for _, blank := range []any{"", " \n", []any{""}, []any{nil}, args{}} {
+				a.refuses(a.task(ssh).With(args{option: blank}), option)
+			}
 		}
 		a.refuses(a.task().With(args{"vpc_id": ""}), "vpc_id is empty")
 		a.refuses(a.task().With(args{"group_id": a.nodes}), "no security group has both")
@@ -119,6 +124,9 @@ func TestDefaultEgress(t *testing.T) {
 		a.wantRules(id, true, "tcp 22 22 10.0.0.0/8")
 		a.converges(shut.With(args{"rules_egress": []args{}}))
 		a.wantRules(id, true)
+
+		ipv4Only := a.task().With(args{"name": "ipv4", "rules_egress": []args{{"proto": "all", "cidr_ip": "0.0.0.0/0"}}})
+		a.wantRules(a.converges(ipv4Only).Get("group_id").Str, true, "-1 -1 -1 0.0.0.0/0")
 	})
 }
 
@@ -181,24 +189,5 @@ func TestADuplicateIsNoProofThatALostCallSucceeded(t *testing.T) {
 		}
 		a.ok(a.task(args{"ports": "80,81", "cidr_ip": private}))
 		a.wantRules(a.web, false, "tcp 80 80 10.0.0.0/8", "tcp 81 81 10.0.0.0/8")
-	})
-}
-
-func TestAFullGroup(t *testing.T) {
-	inAccount(t, func(a *account) {
-		var ranges []string
-		for n := range 60 {
-			ranges = append(ranges, fmt.Sprintf("10.0.%d.0/24", n))
-		}
-		a.converges(a.task(args{"ports": 80, "cidr_ip": ranges}))
-		a.converges(a.task(args{"ports": 443, "cidr_ip": ranges}))
-		if a.aws.Count("ModifySecurityGroupRules") != 0 {
-			t.Error("rules that share no traffic need no further permission")
-		}
-		a.converges(a.task(args{"ports": "443-444", "cidr_ip": ranges}))
-		old := lines(a.firewalls.Rules(a.web, false))
-		ansiblemodtest.Fails(a.t, a.module, a.task(args{"ports": 443, "group_name": "nodes"}), "only by blocking traffic")
-		ansiblemodtest.Fails(a.t, a.module, a.task(args{"ports": "1,2", "cidr_ip": ranges}), "all its old rules")
-		a.wantRules(a.web, false, old...)
 	})
 }

@@ -36,7 +36,9 @@ func (k *keeper) Plan(ctx context.Context, steps *resource.Steps, have, want *st
 	for _, other := range k.toCreate {
 		k.planCreation(steps, other, k.groupDescriptions[other], &state{})
 	}
-	if k.rulesDiffer(cmp.Or(have, k.newGroup())) {
+	// In a VPC with IPv6, a new group has a second outbound rule, which only a read will show.
+	mayHaveStrayRule := have == nil && k.given[outbound] != nil && k.options.PurgeEgress
+	if mayHaveStrayRule || k.rulesDiffer(cmp.Or(have, k.newGroup())) {
 		steps.Add(func(ctx context.Context) error { return k.changeRules(ctx, have) }, "change the rules of security group %s", name)
 	}
 	if have != nil {

@@ -3,6 +3,7 @@ package ec2securitygroup
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -38,18 +39,22 @@ func (w writer) addAtQuota(ctx context.Context, full []direction, changes *[2]di
 	return nil
 }
 
+// rollBack goes on after a failure, since the later undos bring revoked rules back.
 func (e *exchange) rollBack(ctx context.Context, cause error) error {
+	var failures error
 	for _, undo := range slices.Backward(e.undo) {
-		if err := undo(ctx); err != nil {
-			// The causes become text, so that neither has the module plan again from the damaged group.
-			return fmt.Errorf("%s; putting the old rules back failed too: %s", cause.Error(), err.Error())
-		}
+		failures = errors.Join(failures, undo(ctx))
+	}
+	if failures != nil {
+		// The causes become text, so that neither has the module plan again from the damaged group.
+		return fmt.Errorf("%s; putting the old rules back failed too: %s", cause.Error(), failures.Error())
 	}
 	return fmt.Errorf("%w. The group has all its old rules", cause)
 }
 
 // add first revokes the old rules that share no traffic with a new one. If that is not
-// room enough, it turns the other old rules into new ones in place, which leaves no gap.
+// room enough, it turns the other old rules into new ones in place. Only where
+// that cannot be done does it revoke them first.
 func (e *exchange) add(ctx context.Context, d direction, change *difference) error {
 	newRules := change.add.sorted()
 	e.noteAdded(ctx, d, change.add)
@@ -66,22 +71,41 @@ func (e *exchange) add(ctx context.Context, d direction, change *difference) err
 		}
 	}
 
+	err := e.changeInPlace(ctx, d, change)
+	if !isOverQuota(err) && !awsx.IsDenied(err) {
+		return err
+	}
+	if isOverQuota(err) && change.grows { // the new rules may not fit even alone
+		return fmt.Errorf("%w. More rules would come than go: raise the quota, or remove some rules first", err)
+	}
+	ansiblemod.Warnf(ctx, "The group is at its quota, so old %s rules were revoked first, which blocks their traffic for a moment. "+
+		"They could not be changed in place: %v", d, err)
+	if err := e.revoke(ctx, d, change.remove); err != nil {
+		return err
+	}
+	change.remove = nil
+	return e.authorize(ctx, d, change.add)
+}
+
+// changeInPlace adds the new rules that have no old one to pair with, and then swaps
+// the pairs. It leaves in change what is still to do, also when it fails.
+func (e *exchange) changeInPlace(ctx context.Context, d direction, change *difference) error {
 	swaps := pairUp(change.remove.sorted(), change.add.sorted())
-	unpaired := maps.Clone(change.add)
+	paired := ruleSet{}
 	for _, s := range swaps {
-		delete(unpaired, s.next)
+		paired[s.next] = change.add[s.next]
 	}
-	err := e.authorize(ctx, d, unpaired)
-	if isOverQuota(err) {
-		return fmt.Errorf("%w. The new rules do not fit, or only by blocking traffic that they allow: raise the quota, or remove some rules first", err)
-	}
-	if err != nil {
+	unpaired := change.add.without(paired)
+	change.add = paired
+	if err := e.authorize(ctx, d, unpaired); err != nil {
+		maps.Copy(change.add, unpaired)
 		return err
 	}
 	if err := e.modify(ctx, d, swaps, *change); err != nil {
 		return err
 	}
 	for _, s := range swaps {
+		delete(change.add, s.next)
 		delete(change.remove, s.old)
 	}
 	return nil
@@ -111,16 +135,19 @@ func (e *exchange) noteAdded(ctx context.Context, d direction, rules ruleSet) {
 }
 
 func (e *exchange) revoke(ctx context.Context, d direction, rules ruleSet) error {
-	if err := e.writer.revoke(ctx, d, rules); err != nil {
-		return err
+	refusal := e.writer.revoke(ctx, d, rules)
+	if refusal != nil && !awsx.IsUncertain(refusal) {
+		return refusal
 	}
 	e.undo = append(e.undo, func(ctx context.Context) error {
-		if err := e.writer.authorize(ctx, d, rules); err != nil {
+		err := e.writer.authorize(ctx, d, rules)
+		neverLeft := refusal != nil && awsx.IsCode(err, "InvalidPermission.Duplicate")
+		if err != nil && !neverLeft {
 			return fmt.Errorf("%w. The group has lost %s %s", err, d, rules)
 		}
 		return nil
 	})
-	return nil
+	return refusal
 }
 
 // swap is an old rule and the new one that takes its place.
@@ -150,7 +177,7 @@ func pairUp(oldRules, newRules []rule) []swap {
 	return swaps
 }
 
-// modify makes all the swaps in one call.
+// modify makes all the swaps in one call. AWS does not promise all or none, so a failed call is undone too.
 func (e *exchange) modify(ctx context.Context, d direction, swaps []swap, change difference) error {
 	w := e.writer
 	if len(swaps) == 0 {
@@ -179,7 +206,7 @@ func (e *exchange) modify(ctx context.Context, d direction, swaps []swap, change
 		return nil
 	}
 	err = send(ctx, forward)
-	if err == nil || awsx.IsUncertain(err) {
+	if !awsx.IsDenied(err) {
 		e.undo = append(e.undo, func(ctx context.Context) error { return send(ctx, backward) })
 	}
 	return err

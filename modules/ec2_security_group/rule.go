@@ -146,15 +146,28 @@ func (s ruleSet) without(others ruleSet) ruleSet {
 	return rest
 }
 
+// size is how much of the quota the rules take. Each version of IP has its own, and a group counts in both.
+// So does a prefix list here, as one rule, though AWS counts its greatest size.
+func (s ruleSet) size() int {
+	counts := map[sourceKind]int{}
+	for r := range s {
+		counts[r.kind]++
+	}
+	return len(s) - min(counts[ipv4], counts[ipv6])
+}
+
 // difference is what turns one set of rules into another.
 type difference struct {
 	add, remove ruleSet
 	// describe holds the rules that stay, with a new description.
 	describe ruleSet
+	// grows is whether the new set takes more of the quota than the old one.
+	grows bool
 }
 
 func diffRules(have, want ruleSet) difference {
 	d := difference{add: want.without(have), remove: have.without(want), describe: ruleSet{}}
+	d.grows = want.size() > have.size()
 	for r, wanted := range want {
 		stored, exists := have[r]
 		if exists && stored.description != wanted.description {

@@ -2,6 +2,7 @@ package ec2securitygroup
 
 import (
 	"context"
+	"fmt"
 	"math/rand/v2"
 	"net/netip"
 	"reflect"
@@ -46,6 +47,8 @@ type trial struct {
 	random    *rand.Rand
 	old, next map[bool][]ec2fake.Rule // by whether they are outbound
 	shared    map[bool][]packet
+	// gaps tells of each call after which shared traffic was blocked.
+	gaps []string
 }
 
 func pick[T any](random *rand.Rand, items ...T) T { return items[random.IntN(len(items))] }
@@ -103,7 +106,7 @@ func (x *trial) checkCall(call awstest.Call) {
 	for egress, packets := range x.shared {
 		now := x.firewalls.Rules(x.web, egress)
 		if i := slices.IndexFunc(packets, func(p packet) bool { return !allows(now, p) }); i >= 0 {
-			x.t.Errorf("%s blocks %v, on the way from %v to %v", call.Operation, packets[i], x.old[egress], x.next[egress])
+			x.gaps = append(x.gaps, fmt.Sprintf("%s blocks %v, on the way from %v to %v", call.Operation, packets[i], x.old[egress], x.next[egress]))
 		}
 	}
 	var written []types.IpPermission
@@ -150,8 +153,13 @@ func (x *trial) run() (outcome string) {
 		return nil
 	}
 	result := ansiblemodtest.Run(ctx, x.t, x.module, task)
+	revokedFirst := strings.Contains(result.Get("warnings").Raw, "revoked first")
 	if ctx.Err() != nil {
 		result = ansiblemodtest.Run(x.t.Context(), x.t, x.module, task)
+	}
+	revokedFirst = revokedFirst || strings.Contains(result.Get("warnings").Raw, "revoked first")
+	if revokedFirst && x.fitsWithoutAGap() || !revokedFirst && x.gaps != nil {
+		x.t.Errorf("%q, with the result %s", x.gaps, result.Raw)
 	}
 	if !reflect.DeepEqual(bystanders, others()) {
 		x.t.Error("another group was changed")
@@ -165,10 +173,19 @@ func (x *trial) run() (outcome string) {
 	for egress, rules := range x.next {
 		x.wantRules(x.web, egress, lines(rules)...)
 	}
+	if revokedFirst {
+		return "revoked first"
+	}
 	if x.aws.Count("ModifySecurityGroupRules") > 0 {
 		return "changed in place"
 	}
 	return "changed"
+}
+
+// fitsWithoutAGap reports whether the quota has room for the old and the new rules together.
+func (x *trial) fitsWithoutAGap() bool {
+	together := func(egress bool) int { return len(sets.Distinct(slices.Concat(x.old[egress], x.next[egress]))) }
+	return max(together(false), together(true)) <= x.firewalls.Quota
 }
 
 func (x *trial) checkFailure(message, fault string) (outcome string) {
@@ -180,10 +197,10 @@ func (x *trial) checkFailure(message, fault string) (outcome string) {
 	if fault == "refused rule" {
 		return fault
 	}
-	if !strings.Contains(message, "only by blocking traffic") {
+	if !strings.Contains(message, "More rules would come than go") {
 		x.t.Errorf("the task failed: %s", message)
 	}
-	return "no safe order"
+	return "no room"
 }
 
 func TestSharedTrafficIsNeverBlocked(t *testing.T) {
@@ -201,7 +218,7 @@ func TestSharedTrafficIsNeverBlocked(t *testing.T) {
 		}
 	}
 	t.Log(outcomes)
-	if len(outcomes) != 4 {
+	if len(outcomes) != 5 {
 		t.Errorf("the seeds miss a kind of outcome: %v", outcomes)
 	}
 }

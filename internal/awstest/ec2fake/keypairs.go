@@ -117,8 +117,13 @@ func (k *KeyPairs) CreateKeyPair(in *ec2.CreateKeyPairInput) (*ec2.CreateKeyPair
 
 // DeleteKeyPair succeeds for a name that does not exist.
 func (k *KeyPairs) DeleteKeyPair(in *ec2.DeleteKeyPairInput) (*ec2.DeleteKeyPairOutput, error) {
-	k.Pairs = slices.DeleteFunc(k.Pairs, func(p types.KeyPairInfo) bool {
+	out := &ec2.DeleteKeyPairOutput{Return: new(true)}
+	i := slices.IndexFunc(k.Pairs, func(p types.KeyPairInfo) bool {
 		return *p.KeyName == aws.ToString(in.KeyName) || *p.KeyPairId == aws.ToString(in.KeyPairId)
 	})
-	return &ec2.DeleteKeyPairOutput{Return: new(true)}, nil
+	if i >= 0 {
+		out.KeyPairId = k.Pairs[i].KeyPairId
+		k.Pairs = slices.Delete(k.Pairs, i, i+1)
+	}
+	return out, nil
 }
