@@ -34,10 +34,13 @@ func (k *keeper) expand(ctx context.Context, option string, items []ruleOption) 
 		if err := cmp.Or(badSource, badPorts, checkText("rule_desc", item.Description)); err != nil {
 			return nil, fmt.Errorf("%s: %w", where, err)
 		}
-		if len(sources) == 0 && item.hasBlankSource() {
-			// Dropping this rule would revoke the old one that a variable was meant to name.
+		// Dropping an empty text would revoke the old rule that a variable was meant to name.
+		switch {
+		case len(sources) == 0 && item.hasBlankSource():
 			k.unmet = append(k.unmet, fmt.Errorf("%s: its source is an empty text", where))
-		} else if len(sources) == 0 {
+		case item.hasBlankAmongOthers():
+			k.unmet = append(k.unmet, fmt.Errorf("%s: a list has an empty item", where))
+		case len(sources) == 0:
 			ansiblemod.Warnf(ctx, "%s has no source, and is ignored.", where)
 		}
 		for _, s := range sources {
@@ -71,6 +74,13 @@ func filled(values []any) []string { return sets.Without(flatten(values), []stri
 
 func (o ruleOption) hasBlankSource() bool {
 	return slices.Contains(flatten([]any{o.IPv4, o.IPv6, o.PrefixLists, o.GroupIDs, o.GroupNames}), "")
+}
+
+func (o ruleOption) hasBlankAmongOthers() bool {
+	return slices.ContainsFunc([][]any{o.IPv4, o.IPv6, o.PrefixLists, o.GroupIDs, o.GroupNames, o.Ports}, func(values []any) bool {
+		texts := flatten(values)
+		return len(texts) > 1 && slices.Contains(texts, "")
+	})
 }
 
 type source struct {

@@ -47,6 +47,8 @@ func TestBadInputChangesNothing(t *testing.T) {
 			"no address range":  {"ports": 22, "cidr_ip": "10.0.0.1"},
 			"empty text":        {"ports": 22, "cidr_ip": ""},
 			"is an empty":       {"ports": 22, "group_id": []any{" "}},
+			"list has an empty": {"ports": 22, "cidr_ip": []any{"192.0.2.0/24", ""}},
+			"has an empty item": {"ports": []any{80, ""}, "cidr_ip": private},
 			"needs ports":       {"from_port": 22, "cidr_ip": private},
 			"to 65535, not":     {"ports": 70000, "cidr_ip": private},
 			"0 to 65535":        {"from_port": -1, "to_port": -1, "cidr_ip": private},
