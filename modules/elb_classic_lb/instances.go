@@ -64,6 +64,12 @@ func (e *edit) awaitZones(zones, ids []string) {
 	e.awaitHealthCheck()
 	e.steps.Await(func(ctx context.Context) error {
 		instances, err := ec2x.Instances(ctx, e.ec2, ec2x.Search{IDs: ids})
+		if awsx.IsDenied(err) { // then any of them may be the one that stays
+			if pending := e.awaitService(ctx, ids, len(ids)); pending != nil {
+				return fmt.Errorf("%w. Without ec2:DescribeInstances to show their zones, every instance must be in service", pending)
+			}
+			return nil
+		}
 		if err != nil {
 			return err
 		}

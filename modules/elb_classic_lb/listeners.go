@@ -133,7 +133,7 @@ func (e *edit) swapListeners(ctx context.Context, before, after *state, ports []
 			}
 		}
 	}
-	return e.untag(ctx, notes)
+	return e.removeNotes(ctx, notes)
 }
 
 // restorePolicies gives listeners that were just made the policies that they have in s.

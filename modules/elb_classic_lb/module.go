@@ -24,7 +24,7 @@ var Module = ansiblemod.Module[params, result]{
 		"An edit adds before it removes, and never recreates the balancer, so its DNS name stays. A different scheme fails the task.",
 		"Certificates and stickiness change in place, and keep the listener's TLS policy. AWS cannot change a listener's protocols or instance port, " +
 			"so that listener is deleted and made again at once. If AWS refuses the new one, the old one is put back. " +
-			"Meanwhile a tag, ansiblego:listener-PORT, names its policies, so that the next run restores them if this one is killed.",
+			"Meanwhile a tag, ansiblego:listener-PORT, names its certificate and policies, so that the next run restores them if this one is killed.",
 		"Before a zone is taken out, or its subnet replaced, the task waits for an instance of another zone to be in service, even without wait. " +
 			"If no other zone has an instance, it warns and goes on.",
 	},

@@ -217,3 +217,54 @@ func TestAnEmptyVariablePurgesNothing(t *testing.T) {
 		}
 	})
 }
+
+func TestARunAfterAKillKnowsAReplacedListenersCertificate(t *testing.T) {
+	inWorld(t, func(w *world) {
+		w.create(listeners(secure(on(443, "https", 8080, "http"), "a")))
+		task := listeners(on(443, "https", 9090, "http"))
+		w.deny("CreateLoadBalancerListeners")
+		ansiblemodtest.Fails(w, w.module, web(task), "putting back the old listener failed")
+		w.deny()
+		w.converge(task)
+		w.equal(*w.fake.Balancers["web"].Listener(443).Listener.SSLCertificateId, certificate+"a")
+		w.equal(len(w.fake.Balancers["web"].Tags), 0)
+	})
+}
+
+func (w *world) deny(operations ...string) {
+	w.account.Before = func(call awstest.Call) error {
+		if slices.Contains(operations, call.Operation) {
+			return awstest.Denied
+		}
+		return nil
+	}
+}
+
+func TestAListenerIsReplacedWithoutTheRightToTag(t *testing.T) {
+	for _, operation := range []string{"AddTags", "RemoveTags"} {
+		inWorld(t, func(w *world) {
+			w.create(listeners(secure(on(443, "https", 8080, "http"), "a")))
+			w.harden(443)
+			w.deny(operation)
+			task := web(listeners(secure(on(443, "https", 9090, "http"), "a")))
+			result := ansiblemodtest.OK(w, w.module, task)
+			w.equal(strings.Contains(result.Get("warnings").Raw, operation), true)
+			ansiblemodtest.OK(w, w.module, task)
+			w.equal(w.policies(443), "strict")
+		})
+	}
+}
+
+func TestAZoneIsLeftWithoutTheRightToDescribeInstances(t *testing.T) {
+	inWorld(t, func(w *world) {
+		w.create(args{"instance_ids": w.InstanceIDs})
+		time.Sleep(time.Minute)
+		w.deny("DescribeInstances")
+		move := args{"subnets": w.SubnetIDs[1], "purge_subnets": true}
+		w.fake.Sick = w.InstanceIDs[1:]
+		w.refused(move, "ec2:DescribeInstances")
+		w.fake.Sick = nil
+		w.expectService()
+		w.converge(move)
+	})
+}

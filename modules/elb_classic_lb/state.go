@@ -34,7 +34,7 @@ type state struct {
 	// sticky holds the name of a listener's stickiness policy, and tls the names of its other policies.
 	sticky map[int32]string
 	tls    map[int32][]string
-	// notes holds the names of the policies that a killed run had yet to restore.
+	// notes holds the policies and the certificate that a killed run had yet to restore.
 	notes map[int32][]string
 
 	// backends holds the names of each instance port's policies.

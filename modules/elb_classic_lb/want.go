@@ -104,7 +104,7 @@ func (t *task) wantListeners(ctx context.Context, want *state, isNew bool) error
 		l := option.listener()
 		old := want.listeners[option.Port]
 		if isSecure(l.Protocol) {
-			l.Certificate = cmp.Or(l.Certificate, old.Certificate)
+			l.Certificate = cmp.Or(l.Certificate, old.Certificate, want.notedCertificate(option.Port))
 		}
 		if isSecure(l.Protocol) && l.Certificate == "" && l != old {
 			// Roles default the option to "". For a new balancer nothing is at stake, so the endpoint decides.
