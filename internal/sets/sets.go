@@ -8,13 +8,18 @@ import (
 
 // Without returns the items that are not among unwanted, in their order. It returns nil if there are none.
 func Without[T comparable](items, unwanted []T) []T {
-	skip := make(map[T]bool, len(unwanted))
+	return WithoutBy(items, unwanted, func(item T) T { return item })
+}
+
+// WithoutBy is [Without] for items that are told apart by a key.
+func WithoutBy[T any, K comparable](items, unwanted []T, key func(T) K) []T {
+	skip := make(map[K]bool, len(unwanted))
 	for _, item := range unwanted {
-		skip[item] = true
+		skip[key(item)] = true
 	}
 	var kept []T
 	for _, item := range items {
-		if !skip[item] {
+		if !skip[key(item)] {
 			kept = append(kept, item)
 		}
 	}

@@ -7,6 +7,8 @@ import (
 	"testing"
 	"time"
 
+	elbv2 "github.com/aws/aws-sdk-go-v2/service/elasticloadbalancingv2"
+
 	"github.com/ansiblego/ansible-go-aws/internal/awstest"
 	"github.com/ansiblego/ansible-go-aws/internal/awstest/ec2fake"
 	"github.com/ansiblego/ansible-go-aws/pkg/ansiblemod"
@@ -205,5 +207,23 @@ func TestARedirectWaitsForItsListener(t *testing.T) {
 		w.Before = nil
 		want := `["create listener 443","create rule 1 of listener 443","set the default actions of listener 443","set the default actions of listener 80"]`
 		ansiblemodtest.Has(w.t, ansiblemodtest.OK(w.t, w.module, task), map[string]string{"steps": want})
+	})
+}
+
+func TestARuleIsCopiedWithoutTheRightToTag(t *testing.T) {
+	inWorld(t, func(w *world) {
+		w.converges(w.shop(https(onPath(1, "/a", to("b")))))
+		w.Before = func(call awstest.Call) error {
+			if in, creates := call.Input.(*elbv2.CreateRuleInput); creates && len(in.Tags) > 0 {
+				return awstest.Denied
+			}
+			return nil
+		}
+		task := w.shop(https(onPath(1, "/b", to("a"))).With(args{"DefaultActions": []args{to("b")}}))
+		result := ansiblemodtest.OK(w.t, w.module, task)
+		if !strings.Contains(result.Get("warnings").Raw, "AddTags") {
+			w.t.Errorf("no warning in %s", result.Raw)
+		}
+		ansiblemodtest.Unchanged(w.t, w.module, task)
 	})
 }

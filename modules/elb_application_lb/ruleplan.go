@@ -15,6 +15,7 @@ import (
 	"github.com/ansiblego/ansible-go-aws/internal/awsx"
 	"github.com/ansiblego/ansible-go-aws/internal/elbv2x"
 	"github.com/ansiblego/ansible-go-aws/internal/resource"
+	"github.com/ansiblego/ansible-go-aws/internal/sets"
 	"github.com/ansiblego/ansible-go-aws/pkg/ansiblemod"
 )
 
@@ -176,7 +177,7 @@ func withBehind(front, back []rule) []rule {
 }
 
 func without(rules, unwanted []rule) []rule {
-	return slices.DeleteFunc(slices.Clone(rules), func(r rule) bool { return indexOf(unwanted, r) >= 0 })
+	return sets.WithoutBy(rules, unwanted, func(r rule) *string { return r.arn })
 }
 
 // name tells a rule by the priority that it has in the task, if it is there.
@@ -220,9 +221,16 @@ func (p *rulePlan) create(r rule) error {
 		return err
 	}
 	p.write(func(ctx context.Context) error {
-		out, err := p.client.CreateRule(ctx, &elbv2.CreateRuleInput{
+		in := &elbv2.CreateRuleInput{
 			ListenerArn: p.listener.ListenerArn, Priority: &r.priority, Conditions: r.conditions, Actions: actions, Transforms: r.transforms, Tags: r.tags,
-		})
+		}
+		out, err := p.client.CreateRule(ctx, in)
+		if awsx.IsDenied(err) && r.copyOf != "" { // the caller may be allowed to create a rule, but not to tag it
+			in.Tags = nil
+			if out, err = p.client.CreateRule(ctx, in); err == nil {
+				ansiblemod.Warnf(ctx, "Tagging a temporary copy of a rule was denied, so a run after an interrupted one would take it for an ordinary rule. Allow elasticloadbalancing:AddTags.")
+			}
+		}
 		if err == nil {
 			*r.arn = aws.ToString(out.Rules[0].RuleArn)
 		}
