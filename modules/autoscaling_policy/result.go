@@ -2,10 +2,11 @@ package autoscalingpolicy
 
 import (
 	"cmp"
-	"fmt"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/autoscaling/types"
+
+	"github.com/ansiblego/ansible-go-aws/internal/resource"
 )
 
 // result is the policy as AWS describes it, and the keys that Ansible 2.9 returned.
@@ -29,7 +30,7 @@ type diff struct {
 func resultOf(policy state) *result {
 	name, group := aws.ToString(policy.PolicyName), aws.ToString(policy.AutoScalingGroupName)
 	// In check mode, the next task's alarm needs something to put into its actions.
-	placeholder := fmt.Sprintf("arn:(not created yet):%s/%s", group, name)
+	placeholder := resource.UnmadePolicy + group + "/" + name
 	policy.PolicyARN = cmp.Or(policy.PolicyARN, &placeholder)
 	policy.StepAdjustments = append([]types.StepAdjustment{}, policy.StepAdjustments...)
 	policy.Alarms = append([]types.Alarm{}, policy.Alarms...)

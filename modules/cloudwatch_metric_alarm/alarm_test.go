@@ -129,3 +129,16 @@ func TestBadInputIsRefusedInCheckMode(t *testing.T) {
 		}
 	})
 }
+
+func TestOnlyCheckModeTakesAPolicyFromCheckMode(t *testing.T) {
+	inAccount(t, func(t *testing.T, a *awstest.Account, m modtest.Module) {
+		for _, option := range []string{"alarm_actions", "ok_actions", "insufficient_data_actions"} {
+			task := cpu.With(args{option: "arn:(not created yet):web/grow"})
+			modtest.OK(t, m, task.Check())
+			modtest.Fails(t, m, task, "comes from check mode")
+		}
+		if a.Writes() > 0 {
+			t.Error("the alarm was written")
+		}
+	})
+}

@@ -272,3 +272,14 @@ func TestZonesBesideSubnetsAreNotPredicted(t *testing.T) {
 		w.converges(args{"vpc_zone_identifier": "subnet-c", "availability_zones": "us-east-1b,us-east-1c"})
 	})
 }
+
+func TestOnlyCheckModeTakesATargetGroupFromCheckMode(t *testing.T) {
+	inWorld(t, func(w *world) {
+		w.create(1, nil)
+		w.Calls = nil
+		task := args{"target_group_arns": "made-in-check-mode:web", "tags": []args{{"a": "b"}}}
+		w.ok(task.Check())
+		w.fails(task, "comes from check mode")
+		w.equal("writes", len(w.written()), 0)
+	})
+}
