@@ -7,6 +7,7 @@ import (
 
 	"github.com/ansiblego/ansible-go-aws/internal/awsx"
 	"github.com/ansiblego/ansible-go-aws/internal/ec2x"
+	"github.com/ansiblego/ansible-go-aws/internal/instances"
 )
 
 // These tests are about launches that are meant, and that a used client token must not swallow.
@@ -61,4 +62,24 @@ func TestARerunGetsTheSameInstanceHoweverLongTheSearchLags(t *testing.T) {
 		first := w.ok(w.old, w.counted("web", 1))
 		w.want(w.ok(w.old, w.counted("web", 1)), "instance_ids", first.Get("instance_ids").Raw)
 	})
+}
+
+func TestAnOutdatedReplayDoesNotPassForALaunch(t *testing.T) {
+	for _, pause := range []time.Duration{5 * time.Second, 10 * time.Minute, 2 * time.Hour} {
+		inWorld(t, func(w *world) {
+			w.machines.ReplayUnchanged = true
+			for round := range 4 {
+				id := w.ok(w.old, w.counted("web", 1)).Get("instance_ids.0").String()
+				if alive := w.alive("web"); len(alive) != 1 || alive[0] != id {
+					t.Fatalf("pause %v: round %d returned %s, but %v are alive", pause, round, id, alive)
+				}
+				if round%2 == 0 {
+					w.machines.Enter(w.stored(id), instances.Terminated)
+				} else {
+					w.stored(id).Tags = nil
+				}
+				w.pass(pause)
+			}
+		})
+	}
 }

@@ -14,10 +14,11 @@ import (
 	"github.com/ansiblego/ansible-go-aws/internal/awstest"
 )
 
-// launch is what EC2 remembers of a client token. The fake never forgets one.
+// launch is what EC2 remembers of a client token. The fake never forgets one,
+// and keeps it for the region, where EC2 keeps it for the zone if the request names a zone or a subnet.
 type launch struct {
 	request *ec2.RunInstancesInput
-	ids     []string
+	reply   []types.Instance
 }
 
 // RunInstances keeps the rules in the SDK's comments on its input.
@@ -51,7 +52,7 @@ func (m *Machines) RunInstances(in *ec2.RunInstancesInput) (*ec2.RunInstancesOut
 		record.Protected = aws.ToBool(in.DisableApiTermination)
 		record.fresh = time.Now().Add(m.Lag * time.Duration(n+1) / time.Duration(*in.MaxCount))
 		m.ec2.Instances = append(m.ec2.Instances, i)
-		made.ids = append(made.ids, id)
+		made.reply = append(made.reply, awstest.Copy[types.Instance](i))
 		out.Instances = append(out.Instances, awstest.Copy[types.Instance](i))
 	}
 	m.launches[token] = made
@@ -63,9 +64,12 @@ func (m *Machines) replay(earlier launch, in *ec2.RunInstancesInput) (*ec2.RunIn
 	if !reflect.DeepEqual(earlier.request, in) {
 		return nil, awstest.Refusal("IdempotentParameterMismatch", "Arguments on this idempotent request are inconsistent with arguments used in previous request(s).")
 	}
+	if m.ReplayUnchanged {
+		return &ec2.RunInstancesOutput{Instances: awstest.Copy[[]types.Instance](earlier.reply)}, nil
+	}
 	out := &ec2.RunInstancesOutput{}
-	for _, id := range earlier.ids {
-		i := m.ec2.Instance(id)
+	for _, launched := range earlier.reply {
+		i := m.ec2.Instance(*launched.InstanceId)
 		if i.State.Name == "terminated" && !m.ReplayTerminated {
 			return nil, awstest.Refusal("IdempotentInstanceTerminated", "The client token you have provided is associated with a terminated instance.")
 		}

@@ -22,6 +22,8 @@ type Machines struct {
 	// ReplayTerminated chooses between EC2's two answers to the token of terminated instances:
 	// the instances ("Ensuring idempotency in Amazon EC2 API requests"), or IdempotentInstanceTerminated.
 	ReplayTerminated bool
+	// ReplayUnchanged answers a used token with the first reply as it was. That page says only that a reply might be updated.
+	ReplayUnchanged bool
 
 	ec2       *Service
 	templates *LaunchTemplates
