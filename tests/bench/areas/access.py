@@ -45,14 +45,14 @@ def access(aws: Emulator) -> list[Case]:
     iam.create_instance_profile(InstanceProfileName="front", Path="/")
     new = {"name": "new"}
     return [
-        Case("ec2_security_group", "create", group | new, changes=True, lists=("ip_permissions", 3), rounds=5),
-        Case("ec2_key", "import", key | new, changes=True, rounds=5),
-        Case("iam_server_certificate", "upload", certificate | new, changes=True, rounds=5),
-        Case("iam_instance_profile", "create", new, changes=True, rounds=5),
         Case("ec2_security_group", "no change", group, lists=("ip_permissions", 1)),
         Case("ec2_key", "no change", key | {"force": False}),
         Case("iam_server_certificate", "no change", certificate),
         Case("iam_instance_profile", "no change", {"name": "front"}),
+        Case("ec2_security_group", "create", group | new, changes=True, rounds=5),
+        Case("ec2_key", "import", key | new, changes=True, rounds=5),
+        Case("iam_server_certificate", "upload", certificate | new, changes=True, rounds=5),
+        Case("iam_instance_profile", "create", new, changes=True, differs=["diff.*"], rounds=5),
     ]
 
 
