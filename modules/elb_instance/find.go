@@ -64,15 +64,17 @@ var errMissing = errors.New("does not exist")
 func isMissing(err error) bool { return errors.Is(err, errMissing) }
 
 func (t *task) Find(ctx context.Context) (*state, error) {
-	names, _ := query.List(ctx, "ec2_elbs", t.Balancers, false)
+	// To register with no balancer would tell the play that the instance is back in service.
+	emptyIsOmitted := t.State == "present"
+	names, _ := query.List(ctx, "ec2_elbs", t.Balancers, emptyIsOmitted)
 	var found state
 	var err error
 	switch {
 	case len(names) > 0:
 		found, err = t.inBalancers(ctx, names)
-	case t.Balancers == nil:
+	case t.Balancers == nil || emptyIsOmitted:
 		found, err = t.discover(ctx)
-	case t.State == "absent":
+	default:
 		err = t.checkInNone(ctx)
 	}
 	return &found, err

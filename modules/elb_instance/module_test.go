@@ -114,6 +114,7 @@ func TestBadInputChangesNothing(t *testing.T) {
 		w.fails("present", args{"instance_id": "i-0"}, "InvalidInstanceID.NotFound")
 		w.fails("absent", args{"instance_id": "web1.example"}, "must be the id of one instance")
 		w.equal(w.run("absent", args{"ec2_elbs": []string{}}).Get("changed").Bool(), false)
+		w.fails("present", args{"ec2_elbs": []string{}}, "name the balancers in ec2_elbs")
 		w.run("present", nil)
 		writes := w.account.Writes()
 		w.fails("absent", args{"ec2_elbs": ""}, "ec2_elbs is empty")
