@@ -50,7 +50,8 @@ func limitsOwner(input *ec2.DescribeImagesInput) bool {
 	}
 	return slices.ContainsFunc(input.Filters, func(f types.Filter) bool {
 		hasWildcard := strings.ContainsAny(strings.Join(f.Values, ""), "*?")
-		return slices.Contains([]string{"owner-id", "owner-alias", "image-id"}, *f.Name) && !hasWildcard
+		hasEmpty := slices.Contains(f.Values, "") // which may match the images that have no alias
+		return slices.Contains([]string{"owner-id", "owner-alias", "image-id"}, *f.Name) && !hasWildcard && !hasEmpty
 	})
 }
 
@@ -63,6 +64,9 @@ func ofAnyOwner(input *ec2.DescribeImagesInput, found []types.Image) []types.Ima
 		return nil
 	}
 	byTag := slices.ContainsFunc(input.Filters, func(f types.Filter) bool {
+		if strings.HasPrefix(*f.Name, "tag:"+sharedTagPrefix) {
+			return false
+		}
 		return strings.HasPrefix(*f.Name, "tag:") || *f.Name == "tag-key" || *f.Name == "tag-value"
 	})
 	if !byTag {

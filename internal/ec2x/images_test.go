@@ -18,6 +18,7 @@ func TestLimitsOwner(t *testing.T) {
 		{ec2.DescribeImagesInput{Owners: []string{}, Filters: []types.Filter{Filter("name", "node-*")}}, false},
 		{ec2.DescribeImagesInput{ExecutableUsers: []string{"self"}, Filters: []types.Filter{Filter("is-public", "false")}}, false},
 		{ec2.DescribeImagesInput{Filters: []types.Filter{Filter("owner-alias", "amazon", "*")}}, false},
+		{ec2.DescribeImagesInput{Filters: []types.Filter{Filter("owner-alias", "")}}, false},
 		{ec2.DescribeImagesInput{Owners: []string{"self"}}, true},
 		{ec2.DescribeImagesInput{Filters: []types.Filter{Filter("owner-alias", "amazon")}}, true},
 		{ec2.DescribeImagesInput{ImageIds: []string{"ami-1"}}, true},

@@ -4,6 +4,7 @@ import (
 	"context"
 	"crypto/rand"
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -118,10 +119,14 @@ func (c *imageCopy) Plan(ctx context.Context, steps *resource.Steps, have, want 
 	if p.Wait && want.State != types.ImageStateAvailable {
 		steps.Await(func(ctx context.Context) error {
 			available, err := ec2x.AwaitImage(ctx, c.client, *want.ImageId, time.Duration(p.WaitTimeout)*time.Second)
-			if err == nil {
-				*want = *available
+			if err != nil {
+				return err
 			}
-			return err
+			if have != nil && p.Encrypted && isUnencrypted(*available) {
+				return fmt.Errorf("the image %s has the tags, but is not encrypted. Run the task again to make an encrypted copy", *want.ImageId)
+			}
+			*want = *available
+			return nil
 		}, "wait until the copy is available")
 	}
 	return nil

@@ -110,6 +110,16 @@ func TestAFoundCopyIsAwaitedAndDescribed(t *testing.T) {
 	})
 }
 
+func TestAPendingUnencryptedCopyIsNotTheEncryptedOne(t *testing.T) {
+	inWorld(t, func(t *testing.T, w world) {
+		task := w.task.With(args{"tag_equality": true})
+		plain := ansiblemodtest.OK(t, w.module, task).Get("image_id").Str
+		task = task.With(args{"encrypted": true, "wait": true})
+		ansiblemodtest.Fails(t, w.module, task, plain+" has the tags, but is not encrypted")
+		ansiblemodtest.Converges(t, w.module, task, w.Writes)
+	})
+}
+
 func TestAFailedWaitReturnsTheID(t *testing.T) {
 	inWorld(t, func(t *testing.T, w world) {
 		late := ansiblemodtest.Fails(t, w.module, w.task.With(args{"wait": true, "wait_timeout": 10}), "is pending")

@@ -61,6 +61,8 @@ func TestSortsAndSlices(t *testing.T) {
 		"sort_tag":               {"sort": "tag"},
 		"whole number":           {"sort": "name", "sort_end": "last"},
 		"sort_end is empty":      {"sort": "name", "sort_end": ""},
+		"sort is empty":          {"sort": "", "sort_end": -3},
+		"sort_order is empty":    {"sort": "name", "sort_order": nil, "sort_start": 3},
 		"no image matches":       {"name": "db", "no_result_action": "fail"},
 	} {
 		ansiblemodtest.Fails(t, a.Bind(Module), task, message)
@@ -129,6 +131,14 @@ func TestNoStrangersImageIsReturnedUnasked(t *testing.T) {
 	if refused < 20 || returned < 20 {
 		t.Errorf("only %d queries were refused and %d answered", refused, returned)
 	}
+}
+
+func TestOurOwnTagDoesNotVouchForAMatchOnASharedOne(t *testing.T) {
+	a := awstest.New()
+	cloud := ec2fake.Of(a)
+	id := cloud.AddImage("web", map[string]string{"ec2:SharedTag/role": "web", "quarantined": "yes"})
+	cloud.Image(id).OwnerId = new(stranger)
+	ansiblemodtest.Fails(t, a.Bind(Module), args{"ami_tags": args{"ec2:SharedTag/role": "web"}}, stranger)
 }
 
 func TestAStrangerCanBeAskedFor(t *testing.T) {

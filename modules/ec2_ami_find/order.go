@@ -36,13 +36,16 @@ func (o ordering) bounds(ctx context.Context) (start, end *int, err error) {
 	if err := errors.Join(badStart, badEnd); err != nil {
 		return nil, nil, err
 	}
-	for _, option := range []string{"sort_start", "sort_end"} {
-		// Playbooks deregister all but the last few, and without the limit that would be every image.
-		if o.Sort != "" && ansiblemod.WrittenEmpty(ctx, option) {
-			return nil, nil, fmt.Errorf("%s is empty: give a whole number, or leave it out", option)
+	if o.Sort == "" && start == nil && end == nil {
+		return nil, nil, nil
+	}
+	// Playbooks deregister all but the last few. With one of these lost, that would be every image, or the newest.
+	for _, option := range []string{"sort", "sort_order", "sort_start", "sort_end"} {
+		if ansiblemod.WrittenEmpty(ctx, option) {
+			return nil, nil, fmt.Errorf("%s is empty: give it a value, or leave it out", option)
 		}
 	}
-	if o.Sort == "" && (start != nil || end != nil) {
+	if o.Sort == "" {
 		ansiblemod.Warnf(ctx, "sort_start and sort_end do nothing without sort, so every match is returned.")
 	}
 	return start, end, nil
