@@ -23,55 +23,71 @@
         owners: [self]
         filters:
           name: "{{ image_name }}"
-          state: available
+          state: [available, pending]
       register: earlier
 
-    - name: Bake the image
-      when: earlier.images | length == 0
+    - name: Have the image, and no build instance
       block:
-        # The script's last act is to power off. If it fails, the instance stays up and nothing is baked.
-        - name: Launch a build instance
-          amazon.aws.ec2_instance:
-            name: "{{ builder_name }}"
-            image_id: "{{ base_image }}"
-            instance_type: t3.small
-            vpc_subnet_id: "{{ builder_subnet }}"
-            security_groups: ["{{ security_group }}"]
-            instance_initiated_shutdown_behavior: stop
-            wait: false
-            user_data: |
-              #!/bin/sh
-              set -e
-              dnf install -y nginx
-              echo {{ image_name | quote }} > /usr/share/nginx/html/index.html
-              systemctl enable nginx
-              poweroff
-          register: builder
-
-        - name: Wait for its script to power it off
-          amazon.aws.ec2_instance_info:
-            filters:
-              instance-id: "{{ builder.instance_ids }}"
-              instance-state-name: stopped
-          register: finished
-          until: finished.instances | default([]) | length > 0
-          retries: "{{ build_seconds | int // 5 }}"
-          delay: 5
-          when: not ansible_check_mode
-
-        - name: Make an image of it
+        - name: Wait for the image that an interrupted run began
           amazon.aws.ec2_ami:
-            name: "{{ image_name }}"
-            # In check mode, no instance was launched.
-            instance_id: "{{ builder.instance_ids[0] | default('') }}"
-            tags:
-              tier: "{{ tier }}"
-              release: "{{ release }}"
+            image_id: "{{ earlier.images[0].image_id }}"
             wait: true
-          register: baked
+          when: earlier.images | length > 0 and earlier.images[0].state == 'pending'
+
+        - name: Bake the image
+          when: earlier.images | length == 0
+          block:
+            # The script's last act is to power off. If it fails, the instance stays up and nothing is baked.
+            - name: Launch a build instance
+              amazon.aws.ec2_instance:
+                name: "{{ builder_name }}"
+                image_id: "{{ base_image }}"
+                instance_type: t3.small
+                vpc_subnet_id: "{{ builder_subnet }}"
+                security_groups: ["{{ security_group }}"]
+                instance_initiated_shutdown_behavior: stop
+                wait: false
+                user_data: |
+                  #!/bin/sh
+                  set -e
+                  dnf install -y nginx
+                  echo {{ image_name | quote }} > /usr/share/nginx/html/index.html
+                  systemctl enable nginx
+                  poweroff
+              register: builder
+
+            - name: Wait for its script to power it off
+              amazon.aws.ec2_instance_info:
+                filters:
+                  instance-id: "{{ builder.instance_ids }}"
+                  instance-state-name: stopped
+              register: finished
+              until: finished.instances | default([]) | length > 0
+              retries: "{{ build_seconds | int // 5 }}"
+              delay: 5
+              when: not ansible_check_mode
+
+            # An instance that a person or a schedule has stopped is half built.
+            - name: Check that the script is what stopped it
+              ansible.builtin.assert:
+                that: finished.instances[0].state_reason.code == 'Client.InstanceInitiatedShutdown'
+                fail_msg: The build instance was stopped before its script had finished.
+                quiet: true
+              when: not ansible_check_mode
+
+            - name: Make an image of it
+              amazon.aws.ec2_ami:
+                name: "{{ image_name }}"
+                # In check mode, no instance was launched.
+                instance_id: "{{ builder.instance_ids[0] | default('') }}"
+                tags:
+                  tier: "{{ tier }}"
+                  release: "{{ release }}"
+                wait: true
+              register: baked
 
       always:
-        # By name, since a launch that failed halfway has registered no id.
+        # By name, since an interrupted run or a launch that failed halfway has registered no id.
         - name: Terminate the build instance
           amazon.aws.ec2_instance:
             name: "{{ builder_name }}"

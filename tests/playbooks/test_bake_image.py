@@ -10,6 +10,8 @@ class Bakery:
         self.ansible, self.world = ansible, world
         self.ec2, self.autoscaling = aws.client("ec2"), strict.client("autoscaling")
         self.script_succeeds = True
+        self.stop_reason = b"Client.InstanceInitiatedShutdown"
+        self.pending_reads = 0
         self.denied = None
         proxy.hook = self.answer
 
@@ -20,6 +22,11 @@ class Bakery:
         if call.action == "RunInstances" and self.script_succeeds:
             running = [i["InstanceId"] for i in self.builders() if i["State"]["Name"] == "running"]
             self.ec2.stop_instances(InstanceIds=running)
+        if call.action == "DescribeInstances":
+            reply.body = reply.body.replace(b"Client.UserInitiatedShutdown", self.stop_reason)
+        if call.action == "DescribeImages" and self.pending_reads > 0:
+            self.pending_reads -= 1
+            reply.body = reply.body.replace(b">available<", b">pending<")
         return reply
 
     def run(self, release, *args, **options):
@@ -85,3 +92,19 @@ def test_a_failed_build_leaves_no_instance_and_rolls_nothing_out(bakery, fault):
     else:
         assert "ec2:CreateImage" in run.failure
     assert (bakery.builder_states(), bakery.images(), bakery.groups()) == (["terminated"], {}, [])
+
+
+def test_a_builder_that_someone_else_stopped_is_not_baked(bakery):
+    bakery.stop_reason = b"Client.UserInitiatedShutdown"
+    assert "before its script had finished" in bakery.run("1.4", fails=True).failure
+    assert (bakery.builder_states(), bakery.images(), bakery.groups()) == (["terminated"], {}, [])
+
+
+def test_a_rerun_waits_for_the_image_and_terminates_its_builder(bakery):
+    bakery.denied = "TerminateInstances"
+    bakery.run("1.4", fails=True)
+    bakery.denied = None
+    bakery.pending_reads = 2
+    bakery.run("1.4")
+    assert bakery.pending_reads == 0
+    assert (bakery.builder_states(), bakery.serving()) == (["terminated"], ["web-1.4"] * 2)
