@@ -3,10 +3,10 @@ package ec2
 import (
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/ansiblego/ansible-go-aws/internal/awsx"
+	"github.com/ansiblego/ansible-go-aws/internal/sets"
 )
 
 const (
@@ -76,8 +76,9 @@ func (p *params) check() error {
 // groups returns the security groups that the task gives, by name or id.
 func (p *params) groups() []string {
 	for _, list := range [][]string{p.Groups, p.GroupIDs} {
-		if list = slices.DeleteFunc(slices.Clone(list), func(group string) bool { return group == "" }); len(list) > 0 {
-			return list
+		named := sets.Without(list, []string{""})
+		if len(named) > 0 {
+			return named
 		}
 	}
 	return nil

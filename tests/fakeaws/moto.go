@@ -63,7 +63,8 @@ func templatesOf(api *ec2.Client) func(id, name *string) *asgfake.Template {
 		t := &asgfake.Template{Default: 1}
 		for _, version := range out.LaunchTemplateVersions {
 			t.ID, t.Name = aws.ToString(version.LaunchTemplateId), aws.ToString(version.LaunchTemplateName)
-			if t.Images = append(t.Images, aws.ToString(version.LaunchTemplateData.ImageId)); aws.ToBool(version.DefaultVersion) {
+			t.Images = append(t.Images, aws.ToString(version.LaunchTemplateData.ImageId))
+			if aws.ToBool(version.DefaultVersion) {
 				t.Default = len(t.Images)
 			}
 		}
