@@ -9,6 +9,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/ansiblego/ansible-go-aws/pkg/ansiblemod"
 )
@@ -132,7 +133,7 @@ func (n naming) apply(ctx context.Context, hosts []host, groups []string) {
 }
 
 // invalidInGroup finds what Ansible turns into _ in a group's name, under force_valid_group_names.
-var invalidInGroup = regexp.MustCompile(`^\d|[^\pL\pN_]`)
+var invalidInGroup = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^\d|[^\pL\pN_]`) })
 
 // makeUnique appends the instance id to names that clash. Ansible would merge hosts of one name, and all of a
 // scaling group's instances have the same Name tag. And the pattern web selects a host web, not the group.
@@ -140,7 +141,7 @@ func makeUnique(hosts []host, groups []string) {
 	uses := map[string]int{"all": 1, "ungrouped": 1}
 	for _, group := range groups {
 		uses[group] = 1
-		uses[invalidInGroup.ReplaceAllString(group, "_")] = 1
+		uses[invalidInGroup().ReplaceAllString(group, "_")] = 1
 	}
 	for _, h := range hosts {
 		uses[h.Name]++
