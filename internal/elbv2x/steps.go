@@ -28,8 +28,7 @@ func IsPlaceholder(text string) bool { return strings.HasPrefix(text, placeholde
 
 // CheckName refuses a name that AWS would for a balancer or target group.
 func CheckName(option, name string) error {
-	const allowed = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-"
-	if name == "" || len(name) > 32 || strings.Trim(name, allowed) != "" || strings.Trim(name, "-") != name {
+	if !resource.IsBalancerName(name) {
 		return fmt.Errorf("%s must be 1 to 32 letters, digits and inner hyphens, but is %q", option, name)
 	}
 	return nil

@@ -5,7 +5,6 @@ package elbx
 import (
 	"context"
 	"fmt"
-	"regexp"
 	"slices"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
@@ -25,11 +24,6 @@ const (
 
 // Balancer is a classic load balancer as AWS describes it.
 type Balancer = types.LoadBalancerDescription
-
-// IsName reports whether a balancer can have the name.
-func IsName(name string) bool {
-	return regexp.MustCompile(`^[A-Za-z0-9]([A-Za-z0-9-]{0,30}[A-Za-z0-9])?$`).MatchString(name)
-}
 
 // Name returns a balancer's name.
 func Name(b Balancer) string { return aws.ToString(b.LoadBalancerName) }

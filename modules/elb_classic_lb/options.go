@@ -10,7 +10,6 @@ import (
 	"github.com/aws/aws-sdk-go-v2/aws"
 
 	"github.com/ansiblego/ansible-go-aws/internal/awsx"
-	"github.com/ansiblego/ansible-go-aws/internal/elbx"
 	"github.com/ansiblego/ansible-go-aws/internal/resource"
 	"github.com/ansiblego/ansible-go-aws/internal/sets"
 	"github.com/ansiblego/ansible-go-aws/pkg/ansiblemod"
@@ -142,7 +141,7 @@ func (p params) checkPurges() error {
 
 // check refuses options that are wrong whatever the balancer is like.
 func (p params) check() error {
-	if !elbx.IsName(p.Name) {
+	if !resource.IsBalancerName(p.Name) {
 		return fmt.Errorf("name can have up to 32 letters, digits and inner hyphens, but is %q", p.Name)
 	}
 	if p.State == "absent" {
