@@ -11,7 +11,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 from typing import Any
 
-from . import stopping
+from . import run_state, stopping
 
 
 def encode_arguments(arguments: Mapping[str, Any]) -> str:
@@ -40,7 +40,8 @@ def run(executable: str, name: str, arguments: str, environment: Mapping[str, st
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
         stderr=subprocess.PIPE,
-        env={**os.environ, **environment} if environment else None,
+        env={**os.environ, **environment, **run_state.ENVIRONMENT},
+        pass_fds=run_state.DESCRIPTORS,
         cwd=cwd,
     )
     with stopping.deferred(name, child.terminate) as signals:
