@@ -22,12 +22,20 @@ func (m Module[P, R]) spec() (*argspec.Spec, error) {
 	return spec, nil
 }
 
-func (m Module[P, R]) parse(t *task, args string, env func(string) (string, bool)) (params P, err error) {
+func (m Module[P, R]) parse(t *task, text string, env func(string) (string, bool)) (params P, err error) {
 	spec, err := m.spec()
 	if err != nil {
 		return params, err
 	}
-	values, err := t.validate(spec, args, argspec.Validation{Env: env, ForgivingLists: m.ForgivingLists})
+	args, err := readArguments(text)
+	if err != nil {
+		return params, err
+	}
+	ignoreUnknown, err := t.takeSettings(args)
+	if err != nil {
+		return params, err
+	}
+	values, err := t.validate(spec, args, &argspec.Validation{Env: env, IgnoreUnknown: ignoreUnknown, ForgivingLists: m.ForgivingLists})
 	if err != nil {
 		return params, err
 	}
@@ -35,8 +43,7 @@ func (m Module[P, R]) parse(t *task, args string, env func(string) (string, bool
 	return params, err
 }
 
-// validate checks the arguments, and notes in the task what its result must show and hide, even if they are wrong.
-func (t *task) validate(spec *argspec.Spec, text string, v argspec.Validation) (*pyval.Dict, error) {
+func readArguments(text string) (*pyval.Dict, error) {
 	parsed, err := pyval.ParseJSON(text)
 	if err != nil {
 		return nil, fmt.Errorf("cannot read the arguments: %w", err)
@@ -45,9 +52,11 @@ func (t *task) validate(spec *argspec.Spec, text string, v argspec.Validation) (
 	if !ok {
 		return nil, errors.New("cannot read the arguments: they must be one JSON object")
 	}
-	if v.IgnoreUnknown, err = t.takeSettings(args); err != nil {
-		return nil, err
-	}
+	return args, nil
+}
+
+// validate checks the arguments, and notes in the task what its result must show and hide, even if they are wrong.
+func (t *task) validate(spec *argspec.Spec, args *pyval.Dict, v *argspec.Validation) (*pyval.Dict, error) {
 	v.Module = t.name
 	t.written = byOptionName(spec, args)
 	values, err := v.Run(spec, args)

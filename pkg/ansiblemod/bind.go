@@ -11,6 +11,11 @@ import (
 	"github.com/ansiblego/ansible-go-aws/pkg/ansiblemod/internal/pyval"
 )
 
+// valueError says that a value does not fit its field.
+type valueError struct{ option, mustBe string }
+
+func (e valueError) Error() string { return fmt.Sprintf("option '%s' must be %s", e.option, e.mustBe) }
+
 // bind copies validated parameters into the struct that spec was compiled from.
 func bind(spec *argspec.Spec, params *pyval.Dict, to reflect.Value, prefix string) error {
 	var problems []error
@@ -23,7 +28,7 @@ func bind(spec *argspec.Spec, params *pyval.Dict, to reflect.Value, prefix strin
 
 // assign stores one value. name is its path for messages, such as "volumes[1].size".
 func assign(o *argspec.Option, value any, to reflect.Value, name string) error {
-	if value == nil {
+	if value == nil || pyval.IsUnknown(value) {
 		return nil
 	}
 	if to.Kind() == reflect.Pointer {
@@ -41,11 +46,11 @@ func assign(o *argspec.Option, value any, to reflect.Value, name string) error {
 		return assignInt(o, value, to, name)
 	case kind == reflect.Slice && isList:
 		to.Set(reflect.MakeSlice(to.Type(), len(list), len(list)))
+		var problems []error
 		for i, item := range list {
-			if err := assign(o, item, to.Index(i), fmt.Sprintf("%s[%d]", name, i)); err != nil {
-				return err
-			}
+			problems = append(problems, assign(o, item, to.Index(i), fmt.Sprintf("%s[%d]", name, i)))
 		}
+		return errors.Join(problems...)
 	case kind == reflect.Struct && isDict:
 		return bind(o.Sub, dict, to, name+".")
 	case kind == reflect.Map && isDict:
@@ -59,10 +64,13 @@ func assign(o *argspec.Option, value any, to reflect.Value, name string) error {
 func assignMap(o *argspec.Option, dict *pyval.Dict, to reflect.Value, name string) error {
 	to.Set(reflect.MakeMap(to.Type()))
 	for key, value := range dict.All() {
+		if pyval.HoldsUnknown(value) {
+			continue
+		}
 		item := reflect.New(to.Type().Elem()).Elem()
 		value, err := argspec.Convert(ansibleType(item.Type()), value, noEnv)
 		if err != nil {
-			return fmt.Errorf("option '%s.%s' must be %w", name, key, err)
+			return valueError{name + "." + key, err.Error()}
 		}
 		if err := assign(o, value, item, name+"."+key); err != nil {
 			return err
@@ -92,9 +100,9 @@ func assignInt(o *argspec.Option, value any, to reflect.Value, name string) erro
 	overflows := err != nil // n is then the nearest int64
 	switch {
 	case n < low || (overflows && n < 0):
-		return fmt.Errorf("option '%s' must be at least %d, but is %s", name, low, value)
+		return valueError{name, fmt.Sprintf("at least %d, but is %s", low, value)}
 	case n > high || overflows:
-		return fmt.Errorf("option '%s' must be at most %d, but is %s", name, high, value)
+		return valueError{name, fmt.Sprintf("at most %d, but is %s", high, value)}
 	default:
 		to.SetInt(n)
 		return nil

@@ -200,8 +200,8 @@ func appendTexts(texts []string, value any) []string {
 // and unreadable nested ones go too: a mistyped name may hold a secret.
 func hide(spec *argspec.Spec, params any) any {
 	switch params := params.(type) {
-	case nil:
-		return nil
+	case nil, pyval.Unknown:
+		return params
 	case []any:
 		shown := make([]any, len(params))
 		for i, item := range params {

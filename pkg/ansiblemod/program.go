@@ -8,6 +8,7 @@ type Program interface {
 	Describe() (Description, error)
 	Run(ctx context.Context, args string, env func(string) (string, bool)) (result []byte, ok bool)
 	Accepts(args string, env func(string) (string, bool)) bool
+	Inspect(task Task) Inspection
 	Main()
 }
 

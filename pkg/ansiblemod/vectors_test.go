@@ -56,7 +56,9 @@ type outcome struct {
 func validateVector(spec *argspec.Spec, vector gjson.Result, input any) outcome {
 	env := vector.Get("env").Map()
 	t := &task{name: "example", attached: map[string]any{}}
-	params, err := t.validate(spec, pyval.Dumps(input), argspec.Validation{Env: func(name string) (string, bool) {
+	args, _ := readArguments(pyval.Dumps(input))
+	ignoreUnknown, _ := t.takeSettings(args)
+	params, err := t.validate(spec, args, &argspec.Validation{IgnoreUnknown: ignoreUnknown, Env: func(name string) (string, bool) {
 		v, ok := env[name]
 		return v.Str, ok
 	}})

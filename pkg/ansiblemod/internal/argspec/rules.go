@@ -15,20 +15,32 @@ func missing(params *pyval.Dict, names []string) []string {
 	return slices.DeleteFunc(slices.Clone(names), params.Has)
 }
 
-func (r *Rules) conflicts(params *pyval.Dict) (problems []string) {
+// isSet reports whether an option is given for certain. An unknown value may turn out
+// to be omit, so it is neither set nor missing.
+func isSet(params *pyval.Dict, name string) bool {
+	return params.Has(name) && !pyval.IsUnknown(params.Get(name))
+}
+
+func present(params *pyval.Dict, names []string) []string {
+	return slices.DeleteFunc(slices.Clone(names), func(name string) bool { return !isSet(params, name) })
+}
+
+func (r *Rules) conflicts(params *pyval.Dict) (problems []Problem) {
 	var sets []string
+	var culprit string
 	for _, set := range r.MutuallyExclusive {
-		if len(set)-len(missing(params, set)) > 1 {
+		if given := present(params, set); len(given) > 1 {
+			culprit = cmp.Or(culprit, given[1])
 			sets = append(sets, strings.Join(set, "|"))
 		}
 	}
 	if sets != nil {
-		problems = append(problems, "parameters are mutually exclusive: "+strings.Join(sets, ", "))
+		problems = append(problems, Problem{Option: culprit, Message: "parameters are mutually exclusive: " + strings.Join(sets, ", ")})
 	}
 	return problems
 }
 
-func (s *Spec) required(params *pyval.Dict) (problems []string) {
+func (s *Spec) required(params *pyval.Dict) (problems []Problem) {
 	var names []string
 	for _, o := range s.Options {
 		if o.Required && !params.Has(o.Name) {
@@ -37,24 +49,24 @@ func (s *Spec) required(params *pyval.Dict) (problems []string) {
 	}
 	slices.Sort(names)
 	if names != nil {
-		problems = append(problems, "missing required arguments: "+strings.Join(names, ", "))
+		problems = append(problems, Problem{Message: "missing required arguments: " + strings.Join(names, ", ")})
 	}
 	return problems
 }
 
-func (r *Rules) unmet(params *pyval.Dict) (problems []string) {
-	report := func(lead string, names []string) {
-		problems = append(problems, lead+": "+strings.Join(names, ", "))
+func (r *Rules) unmet(params *pyval.Dict) (problems []Problem) {
+	report := func(option, lead string, names []string) {
+		problems = append(problems, Problem{Option: option, Message: lead + ": " + strings.Join(names, ", ")})
 	}
 	for _, set := range r.RequiredTogether {
-		absent := missing(params, set)
-		if len(absent) > 0 && len(absent) < len(set) {
-			report("parameters are required together", set)
+		given := present(params, set)
+		if len(given) > 0 && len(missing(params, set)) > 0 {
+			report(given[0], "parameters are required together", set)
 		}
 	}
 	for _, set := range r.RequiredOneOf {
 		if len(missing(params, set)) == len(set) {
-			report("one of the following is required", set)
+			report("", "one of the following is required", set)
 		}
 	}
 	for _, rule := range r.RequiredIf {
@@ -69,12 +81,12 @@ func (r *Rules) unmet(params *pyval.Dict) (problems []string) {
 			continue
 		}
 		lead := fmt.Sprintf("%s is %s but %s of the following are missing", rule.Option, pyval.Str(value), rule.Quantifier())
-		report(lead, absent)
+		report(rule.Option, lead, absent)
 	}
 	for _, rule := range r.RequiredBy {
 		absent := slices.DeleteFunc(slices.Clone(rule.Needs), func(name string) bool { return params.Get(name) != nil })
-		if params.Get(rule.Option) != nil && len(absent) > 0 {
-			report(fmt.Sprintf("missing parameter(s) required by '%s'", rule.Option), absent)
+		if isSet(params, rule.Option) && params.Get(rule.Option) != nil && len(absent) > 0 {
+			report(rule.Option, fmt.Sprintf("missing parameter(s) required by '%s'", rule.Option), absent)
 		}
 	}
 	return problems
@@ -89,15 +101,15 @@ func (r Requirement) Quantifier() string {
 }
 
 // choose checks v against the choices, and returns the value to keep.
-func (o *Option) choose(v any) (chosen any, problems []string) {
+func (o *Option) choose(v any) (chosen any, problems []Problem) {
 	allowed := func(v any) bool {
-		return slices.ContainsFunc(o.Choices, func(choice any) bool { return pyval.Equal(choice, v) })
+		return pyval.IsUnknown(v) || slices.ContainsFunc(o.Choices, func(choice any) bool { return pyval.Equal(choice, v) })
 	}
 	if list, ok := v.([]any); ok {
 		others := slices.DeleteFunc(slices.Clone(list), allowed)
 		if len(others) > 0 {
 			const format = "value of %s must be one or more of: %s. Got no match for: %s"
-			problems = append(problems, fmt.Sprintf(format, o.Name, joined(o.Choices), joined(others)))
+			problems = append(problems, Problem{Option: o.Name, Message: fmt.Sprintf(format, o.Name, joined(o.Choices), joined(others))})
 		}
 		return v, problems
 	}
@@ -114,7 +126,8 @@ func (o *Option) choose(v any) (chosen any, problems []string) {
 		}
 	}
 	if !allowed(v) {
-		problems = append(problems, fmt.Sprintf("value of %s must be one of: %s, got: %s", o.Name, joined(o.Choices), pyval.Str(v)))
+		message := fmt.Sprintf("value of %s must be one of: %s, got: %s", o.Name, joined(o.Choices), pyval.Str(v))
+		problems = append(problems, Problem{Option: o.Name, Message: message})
 	}
 	return v, problems
 }

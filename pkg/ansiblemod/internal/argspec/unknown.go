@@ -14,13 +14,30 @@ func (v *Validation) unsupported() string {
 	text := fmt.Sprintf("Unsupported parameters for (%s) module: %s.", v.Module, strings.Join(paths, ", "))
 	for _, path := range paths[:min(len(paths), maxProblems)] {
 		typed := path[strings.LastIndex(path, ".")+1:] // a nested option's path is such as "volumes.size"
-		if name, _, joined := strings.Cut(typed, ":"); joined {
-			text += fmt.Sprintf(" Is a space missing after %s:?", name)
-		} else if meant := v.unknown[path].closest(typed); meant != "" {
-			text += fmt.Sprintf(" Did you mean %s instead of %s?", meant, typed)
-		}
+		text += v.unknown[path].hint(typed)
 	}
 	return text + " Supported parameters include: " + v.unknown[paths[0]].supported() + "."
+}
+
+// hint returns a space and a sentence that guesses what an unknown name was meant to be, or "".
+func (s *Spec) hint(typed string) string {
+	if name, _, joined := strings.Cut(typed, ":"); joined {
+		return fmt.Sprintf(" Is a space missing after %s:?", name)
+	}
+	if meant := s.closest(typed); meant != "" {
+		return fmt.Sprintf(" Did you mean %s instead of %s?", meant, typed)
+	}
+	return ""
+}
+
+// refuseUnknown notes a name that the module does not have. A run reports all of them in one message.
+func (v *Validation) refuseUnknown(spec *Spec, name string, at place) {
+	if !v.Static {
+		v.unknown[strings.Join(at.namesWith(name), ".")] = spec
+		return
+	}
+	fix := cmp.Or(spec.hint(name), " Remove it, or look it up in the module's documentation.")
+	v.fail(at.prefix+name, fmt.Sprintf("%s has no option %s%s.%s", v.Module, at.prefix, name, fix))
 }
 
 // showUnknown returns an unknown name without any secret that YAML has made part of it. Within braces,

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/ansiblego/ansible-go-aws/pkg/ansiblemod/internal/pyval"
@@ -18,22 +19,50 @@ type Validation struct {
 	Env            func(string) (string, bool)
 	IgnoreUnknown  bool
 	ForgivingLists bool
+	// Static checks a task that is read and not run. Its values may be [pyval.Unknown], Env is not
+	// used, and every problem is kept. Origins then describes each option, by its path: "volumes[1].size".
+	Static  bool
+	Origins map[string]Origin
 
+	// Problems lists the errors, warnings and deprecations one by one.
+	Problems     []Problem
 	Warnings     []string
 	Deprecations []Deprecation
 	// NoLog holds the values of no_log options, before and after conversion,
 	// and Hidden the text of hidden ones.
 	NoLog, Hidden []string
 
-	problems []string
-	unknown  map[string]*Spec
+	errors  []string
+	unknown map[string]*Spec
+}
+
+// Problem is one thing that is wrong with the arguments.
+type Problem struct {
+	// Option is a path such as "volumes[1].size". It is empty for the arguments as a whole.
+	Option  string
+	Message string
+	Warning bool
+}
+
+func (v *Validation) fail(option, message string) {
+	v.errors = append(v.errors, message)
+	v.Problems = append(v.Problems, Problem{Option: option, Message: message})
+}
+
+func (v *Validation) warn(option, message string) {
+	v.Warnings = append(v.Warnings, message)
+	v.Problems = append(v.Problems, Problem{Option: option, Message: message, Warning: true})
 }
 
 // place locates a nested dictionary, in the notations that Ansible's messages use.
 type place struct {
 	names  []string
 	prefix string // such as "volumes[1]."
+	// written is the path in the arguments, where a key may be an alias: [disks 1]. Only a static validation has it.
+	written []string
 }
+
+func (p place) pathTo(key string) []string { return append(slices.Clone(p.written), key) }
 
 // namesWith returns the path to one of the dictionary's options: [volumes size].
 func (p place) namesWith(name string) []string { return append(slices.Clone(p.names), name) }
@@ -52,13 +81,16 @@ func (p place) subscripted(name string) string {
 // and an error that lists every problem.
 func (v *Validation) Run(spec *Spec, args *pyval.Dict) (*pyval.Dict, error) {
 	v.unknown = map[string]*Spec{}
-	params := v.dictionary(spec, args, place{})
-	v.problems = v.problems[:min(len(v.problems), maxProblems)]
-	if len(v.unknown) > 0 && !v.IgnoreUnknown {
-		v.problems = append(v.problems, v.unsupported())
+	if v.Static {
+		v.Origins = map[string]Origin{}
 	}
-	if v.problems != nil {
-		return params, errors.New(strings.Join(v.problems, "; "))
+	params := v.dictionary(spec, args, place{})
+	v.errors = v.errors[:min(len(v.errors), maxProblems)]
+	if len(v.unknown) > 0 && !v.IgnoreUnknown {
+		v.errors = append(v.errors, v.unsupported())
+	}
+	if v.errors != nil {
+		return params, errors.New(strings.Join(v.errors, "; "))
 	}
 	for _, o := range spec.Options {
 		if o.NoLog == nil && !o.Hidden && looksLikePassword(o.Name) {
@@ -75,20 +107,25 @@ func looksLikePassword(name string) bool {
 	})
 }
 
-func (v *Validation) report(at place, problems []string) {
+// report notes problems whose Option is a name in the dictionary, or empty for the dictionary itself.
+func (v *Validation) report(at place, problems []Problem) {
 	for _, problem := range problems {
 		if at.names != nil {
-			problem += " found in " + strings.Join(at.names, " -> ")
+			problem.Message += " found in " + strings.Join(at.names, " -> ")
 		}
-		v.problems = append(v.problems, problem)
+		v.fail(strings.TrimSuffix(at.prefix+problem.Option, "."), problem.Message)
 	}
 }
 
 // dictionary checks one level of options, in the order in which Ansible does.
 func (v *Validation) dictionary(spec *Spec, args *pyval.Dict, at place) *pyval.Dict {
 	params := v.given(spec, args, at)
+	mayGrow := v.mayGrow(args)
 	for _, o := range spec.Options {
 		v.resolve(o, params, at)
+		if v.Static {
+			v.noteOrigin(o, params, at, mayGrow)
+		}
 	}
 	v.report(at, spec.conflicts(params))
 
@@ -109,10 +146,15 @@ func (v *Validation) dictionary(spec *Spec, args *pyval.Dict, at place) *pyval.D
 			v.report(at, problems)
 		}
 	}
-	v.report(at, spec.unmet(params))
+	if !mayGrow {
+		v.report(at, spec.unmet(params))
+	}
 	for _, o := range converted {
 		params.Set(o.Name, v.nested(o, params.Get(o.Name), at))
 		v.noteSecrets(o, params.Get(o.Name))
+	}
+	if v.Static {
+		v.noteValues(spec, params, at, converted)
 	}
 	return params
 }
@@ -122,6 +164,9 @@ func (v *Validation) given(spec *Spec, args *pyval.Dict, at place) *pyval.Dict {
 	params := pyval.NewDict()
 	afterSecret := false
 	for name, value := range args.All() {
+		if v.Static && pyval.IsUnknownText(name) {
+			continue
+		}
 		o := spec.Find(name)
 		if o == nil {
 			name, afterSecret = spec.showUnknown(name, value, afterSecret)
@@ -130,9 +175,11 @@ func (v *Validation) given(spec *Spec, args *pyval.Dict, at place) *pyval.Dict {
 		}
 		switch {
 		case o == nil && spec.WarnUnknown:
-			v.Warnings = append(v.Warnings, fmt.Sprintf("The unknown option %s%s is ignored.", at.prefix, name))
+			v.noteUnknownName(name, at)
+			v.warn(at.prefix+name, fmt.Sprintf("The unknown option %s%s is ignored.", at.prefix, name))
 		case o == nil:
-			v.unknown[strings.Join(at.namesWith(name), ".")] = spec
+			v.noteUnknownName(name, at)
+			v.refuseUnknown(spec, name, at)
 			params.Set(name, value)
 		case !o.countsAsAbsent(value):
 			v.noteSecrets(o, value)
@@ -152,6 +199,9 @@ func (o *Option) countsAsAbsent(value any) bool {
 // resolve decides which value an option has: an alias's, its own or the environment's.
 func (v *Validation) resolve(o *Option, params *pyval.Dict, at place) {
 	for _, name := range o.Env {
+		if v.Static {
+			break
+		}
 		if value, set := v.Env(name); set && !params.Has(o.Name) {
 			params.Set(o.Name, value)
 		}
@@ -160,22 +210,22 @@ func (v *Validation) resolve(o *Option, params *pyval.Dict, at place) {
 		if !params.Has(alias) {
 			continue
 		}
-		if params.Has(o.Name) {
-			warning := fmt.Sprintf("Both option %s and its alias %s are set.", at.prefix+o.Name, at.prefix+alias)
-			v.Warnings = append(v.Warnings, warning)
+		if isSet(params, o.Name) && isSet(params, alias) {
+			v.warn(at.prefix+o.Name, fmt.Sprintf("Both option %s and its alias %s are set.", at.prefix+o.Name, at.prefix+alias))
 		}
 		params.Set(o.Name, params.Get(alias))
 		if notice, ok := o.DeprecatedAliases[alias]; ok {
-			v.deprecate(notice, "Alias", at.prefix+alias)
+			v.deprecate(at.prefix+o.Name, notice, "Alias", at.prefix+alias)
 		}
 	}
 	if o.Deprecated != nil && params.Has(o.Name) {
-		v.deprecate(*o.Deprecated, "Param", at.subscripted(o.Name))
+		v.deprecate(at.prefix+o.Name, *o.Deprecated, "Param", at.subscripted(o.Name))
 	}
 }
 
-func (v *Validation) deprecate(notice Deprecation, kind, name string) {
+func (v *Validation) deprecate(option string, notice Deprecation, kind, name string) {
 	notice.Msg = fmt.Sprintf("%s '%s' is deprecated. See the module docs for more information", kind, name)
+	v.Problems = append(v.Problems, Problem{Option: option, Message: notice.Msg, Warning: true})
 	if !slices.Contains(v.Deprecations, notice) {
 		v.Deprecations = append(v.Deprecations, notice)
 	}
@@ -189,7 +239,7 @@ func (v *Validation) convert(o *Option, params *pyval.Dict, at place) bool {
 	}
 	v.noteSecrets(o, value)
 	if problem := o.tagsMistake(value); problem != "" {
-		v.problems = append(v.problems, fmt.Sprintf("option '%s%s' %s", at.prefix, o.Name, problem))
+		v.fail(at.prefix+o.Name, fmt.Sprintf("option '%s%s' %s", at.prefix, o.Name, problem))
 		return false
 	}
 	if o.Type == "list" && v.ForgivingLists {
@@ -206,9 +256,15 @@ func (v *Validation) convert(o *Option, params *pyval.Dict, at place) bool {
 
 // convertValue returns value as the given type. If it cannot, it notes the problem and returns value unchanged.
 func (v *Validation) convertValue(o *Option, kind, path string, value any) (any, bool) {
-	converted, err := Convert(kind, value, v.Env)
+	var converted any
+	var err error
+	if v.Static {
+		converted, err = convertStatic(kind, value)
+	} else {
+		converted, err = Convert(kind, value, v.Env)
+	}
 	if err != nil {
-		v.problems = append(v.problems, fmt.Sprintf("option '%s' must be %v, but is %s", path, err, o.show(value)))
+		v.fail(path, fmt.Sprintf("option '%s' must be %v, but is %s", path, err, o.show(value)))
 		return value, false
 	}
 	return converted, true
@@ -218,7 +274,7 @@ func (v *Validation) convertItems(o *Option, path string, list []any) (converted
 	converted = slices.Clone(list)
 	allOK = true
 	for i, item := range list {
-		if len(v.problems) > maxProblems {
+		if len(v.errors) > maxProblems && !v.Static {
 			break
 		}
 		value, ok := v.convertValue(o, o.Elements, fmt.Sprintf("%s[%d]", path, i), item)
@@ -253,14 +309,19 @@ func (v *Validation) nested(o *Option, value any, at place) any {
 	if value == nil && o.ApplyDefaults {
 		value = pyval.NewDict()
 	}
-	names := at.namesWith(o.Name)
+	inner := place{
+		names:   at.namesWith(o.Name),
+		prefix:  at.prefix + o.Name + ".",
+		written: v.Origins[at.prefix+o.Name].Path,
+	}
 	switch value := value.(type) {
 	case *pyval.Dict:
-		return v.dictionary(o.Sub, value, place{names, at.prefix + o.Name + "."})
+		return v.dictionary(o.Sub, value, inner)
 	case []any:
 		for i, item := range value {
 			if item, ok := item.(*pyval.Dict); ok {
-				value[i] = v.dictionary(o.Sub, item, place{names, fmt.Sprintf("%s%s[%d].", at.prefix, o.Name, i)})
+				prefix := fmt.Sprintf("%s%s[%d].", at.prefix, o.Name, i)
+				value[i] = v.dictionary(o.Sub, item, place{inner.names, prefix, inner.pathTo(strconv.Itoa(i))})
 			}
 		}
 	}
@@ -278,7 +339,7 @@ func (v *Validation) noteSecrets(o *Option, value any) {
 
 func appendScalars(texts []string, value any) []string {
 	switch value := value.(type) {
-	case nil, bool:
+	case nil, bool, pyval.Unknown:
 	case []any:
 		for _, item := range value {
 			texts = appendScalars(texts, item)

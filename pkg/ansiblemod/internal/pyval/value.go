@@ -94,6 +94,8 @@ func ToGo(v any) any {
 	switch v := v.(type) {
 	case Int:
 		return json.Number(v)
+	case Unknown:
+		return UnknownText
 	case []any:
 		return mapList(v, ToGo)
 	case *Dict:

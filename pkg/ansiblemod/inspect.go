@@ -1,0 +1,174 @@
+package ansiblemod
+
+import (
+	"errors"
+	"reflect"
+	"slices"
+	"strings"
+
+	"github.com/ansiblego/ansible-go-aws/pkg/ansiblemod/internal/argspec"
+	"github.com/ansiblego/ansible-go-aws/pkg/ansiblemod/internal/pyval"
+)
+
+// Unknown stands for what only a run can tell, such as a template or a vaulted text. In a [Task],
+// any value or key that contains it is unknown. It may prove to be anything, including omit.
+const Unknown = pyval.UnknownText
+
+// Task is a task as a playbook states it.
+type Task struct {
+	// Name is the module's name as the task wrote it, such as amazon.aws.ec2_ami.
+	Name string
+	// Options is a JSON object, which may hold [Unknown] at any depth.
+	Options string
+	// MoreOptions says that a run may add options, as with args: "{{ settings }}".
+	MoreOptions bool
+}
+
+// Inspection is what can be told of a [Task] without running it. It holds no secret option's value.
+type Inspection struct {
+	Problems []Problem
+	// Options holds every option of the module under its own name, never an alias. The options of
+	// each nested dictionary that is known are there too: "template.version", "volumes[1].size".
+	Options map[string]Value
+}
+
+// Problem is one thing that is wrong with a [Task].
+type Problem struct {
+	// Path leads to the culprit in the task's options, by keys as they were written and
+	// list positions: [volumes 1 size]. It is empty for the task as a whole.
+	Path    []string
+	Message string
+	// Warning says that a run would carry on. Otherwise it would fail.
+	Warning bool
+}
+
+// Value is one option of an inspected task.
+type Value struct {
+	Source Source
+	// Value is converted to the option's type: nil, bool, string, json.Number, float64, []any or
+	// map[string]any. It has [Unknown] for whatever is unknown or unreadable, and [Masked] for a secret.
+	Value any
+	// Path is where the task wrote the option, as in a [Problem].
+	Path []string
+}
+
+// Source says where an option's value comes from.
+type Source = argspec.Source
+
+// The sources of a value.
+const (
+	Absent    = argspec.Absent    // the task leaves it out, and it has no default
+	Defaulted = argspec.Defaulted // the task leaves it out, and it has its default
+	Written   = argspec.Written   // the task gives it, though parts of a list or dictionary may be unknown
+	Templated = argspec.Templated // the task gives it as an unknown value, which may be omit
+	Possible  = argspec.Possible  // the task leaves it out, but more options or the environment may supply it
+)
+
+// Inspect checks a task as a run would check its arguments, and reports every problem.
+// It changes nothing and reads no environment. An unknown value is never a problem.
+func (m Module[P, R]) Inspect(task Task) Inspection {
+	var params P
+	spec, err := m.spec()
+	if err != nil {
+		return Inspection{Problems: []Problem{{Message: err.Error()}}}
+	}
+	return inspect(task, spec, m.ForgivingLists, &params)
+}
+
+// inspect is not generic, so that an executable with many modules holds it once.
+func inspect(task Task, spec *argspec.Spec, forgivingLists bool, params any) Inspection {
+	args, err := readArguments(task.Options)
+	if err != nil {
+		return Inspection{Problems: []Problem{{Message: err.Error()}}}
+	}
+	args = pyval.MarkUnknown(args).(*pyval.Dict)
+	if task.MoreOptions {
+		args.Set(Unknown, pyval.Unknown{})
+	}
+	t := newTask(task.Name)
+	v := &argspec.Validation{Static: true, ForgivingLists: forgivingLists}
+	values, _ := t.validate(spec, args, v) // v.Problems has the errors one by one
+	err = bind(spec, values, reflect.ValueOf(params).Elem(), "")
+	problems := slices.Concat(v.Problems, problemsIn(err))
+
+	data, prose := t.secrets.masks()
+	found := Inspection{Options: map[string]Value{}}
+	for _, problem := range problems {
+		found.Problems = append(found.Problems, Problem{
+			Path:    writtenPath(v.Origins, problem.Option),
+			Message: prose.usual.text(problem.Message),
+			Warning: problem.Warning,
+		})
+	}
+	for name, origin := range v.Origins {
+		if origin.Option != nil {
+			found.Options[name] = Value{Source: origin.Source, Value: shownValue(origin, data.usual), Path: origin.Path}
+		}
+	}
+	return found
+}
+
+// problemsIn takes apart an error that may join several.
+func problemsIn(err error) (problems []argspec.Problem) {
+	if err == nil {
+		return nil
+	}
+	if joined, ok := err.(interface{ Unwrap() []error }); ok {
+		for _, inner := range joined.Unwrap() {
+			problems = append(problems, problemsIn(inner)...)
+		}
+		return problems
+	}
+	wrong, _ := errors.AsType[valueError](err)
+	return []argspec.Problem{{Option: wrong.option, Message: err.Error()}}
+}
+
+// writtenPath turns "volumes[1].size" into the keys that the task wrote: [disks 1 size].
+// For an option that the task left out, it leads to the dictionary that lacks it.
+func writtenPath(origins map[string]argspec.Origin, option string) []string {
+	if origin, found := origins[option]; found {
+		if origin.Source == Written || origin.Source == Templated {
+			return origin.Path
+		}
+		return origin.Path[:len(origin.Path)-1]
+	}
+	// A list's item or a free key has no origin of its own.
+	cut := strings.LastIndexAny(option, ".[")
+	if cut < 0 {
+		return nil
+	}
+	last := strings.TrimSuffix(option[cut+1:], "]")
+	return append(slices.Clone(writtenPath(origins, option[:cut])), last)
+}
+
+// shownValue returns an option's value without any secret.
+func shownValue(origin argspec.Origin, mask masker) any {
+	value := origin.Value
+	switch {
+	case value == nil || pyval.IsUnknown(value):
+	case origin.Option.Sensitive():
+		value = Masked
+	case origin.Option.Sub != nil:
+		value = hide(origin.Option.Sub, value)
+	}
+	return maskTexts(pyval.ToGo(value), mask)
+}
+
+// maskTexts masks every text in a value, in place.
+func maskTexts(value any, mask masker) any {
+	switch value := value.(type) {
+	case string:
+		if value != Unknown {
+			return mask.text(value)
+		}
+	case []any:
+		for i, item := range value {
+			value[i] = maskTexts(item, mask)
+		}
+	case map[string]any:
+		for key, item := range value {
+			value[key] = maskTexts(item, mask)
+		}
+	}
+	return value
+}
