@@ -148,18 +148,18 @@ func proxyURL(ctx context.Context, text string) (*url.URL, error) {
 	return u, nil
 }
 
-func (c *clientConfig) loadOptions(validateCerts bool) []loadOption {
+func (c *clientConfig) loadOptions(secure *tlsDialer) []loadOption {
 	client := awshttp.NewBuildableClient().
 		WithTimeout(c.connectTimeout + c.readTimeout). // of one attempt, body included; the SDK has none
 		WithDialerOptions(func(d *net.Dialer) { d.Timeout = c.connectTimeout }).
 		WithTransportOptions(func(t *http.Transport) {
-			t.TLSClientConfig.InsecureSkipVerify = !validateCerts
 			t.ResponseHeaderTimeout = c.readTimeout
 			t.MaxIdleConnsPerHost = Concurrency
 			t.MaxConnsPerHost = c.connections
 			t.Proxy = c.proxy
+			secure.install(t)
 		})
-	return append(c.options, config.WithHTTPClient(client))
+	return slices.Concat(c.options, secure.loadOptions(), []loadOption{config.WithHTTPClient(client)})
 }
 
 func (c *clientConfig) proxy(r *http.Request) (*url.URL, error) {

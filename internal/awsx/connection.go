@@ -90,20 +90,16 @@ func (c Connection) load(ctx context.Context, defaultRegion string) (aws.Config,
 	if err != nil {
 		return aws.Config{}, err
 	}
-	options = append(options, client.loadOptions(c.ValidateCerts)...)
+	secure, err := c.newTLSDialer()
+	if err != nil {
+		return aws.Config{}, err
+	}
+	options = append(options, client.loadOptions(secure)...)
 	options = append(options,
 		config.WithRegion(cmp.Or(setting(c.Region, "AWS_REGION", "AWS_DEFAULT_REGION", "EC2_REGION"), client.region)),
 		config.WithDefaultRegion(defaultRegion),
 		config.WithLogger(logging.Nop{}),
 	)
-	if path := setting(string(c.CABundle)); path != "" && c.ValidateCerts {
-		bundle, err := os.Open(path)
-		if err != nil {
-			return aws.Config{}, fmt.Errorf("read aws_ca_bundle: %w", err)
-		}
-		defer bundle.Close()
-		options = append(options, config.WithCustomCABundle(bundle))
-	}
 	endpoint, err := c.endpoint()
 	if err != nil {
 		return aws.Config{}, err
@@ -115,6 +111,7 @@ func (c Connection) load(ctx context.Context, defaultRegion string) (aws.Config,
 	if err != nil {
 		return aws.Config{}, c.explainLoad(err)
 	}
+	secure.follow(cfg)
 	if cfg.Region == "" {
 		return aws.Config{}, errors.New("no region is set: give the region option, set AWS_REGION, or use a profile that has a region")
 	}
