@@ -10,7 +10,7 @@ import fcntl
 import hashlib
 import os
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from typing import TYPE_CHECKING, Any
 
 from ansible import constants
@@ -18,7 +18,7 @@ from ansible.errors import AnsibleError
 from ansible.executor import module_common
 from ansible.plugins.action import ActionBase
 
-from . import catalog, executables, inventory, process, stopping
+from . import catalog, executables, inventory, process, progress, stopping
 from .defaults import missed_group_defaults
 from .launcher import NEEDS, SHEBANG, Launcher
 
@@ -70,12 +70,14 @@ class BinaryAction(ActionBase):
     # What _execute_module is delivering: the binary to start here, or else a script made from the options.
     _in_place = ""
     _arguments = ""
+    _host_label = ""
     _make_script: Callable[[str], bytes]
 
     def run(self, tmp: None = None, task_vars: Values | None = None) -> Values:
         self._supports_async = True
         super().run(tmp, task_vars)
         task_vars = task_vars or {}
+        self._host_label = progress.host_label(task_vars)
         options = dict(self._task.args)
         if not self._module.offline:
             options.update(missed_group_defaults(self._module, self._task, self._templar, task_vars))
@@ -107,7 +109,10 @@ class BinaryAction(ActionBase):
         def run_module() -> Values:
             if detached:
                 return deliver(lambda arguments: launcher.run(arguments, environment, detached), options, True)
-            with stopping.deferred(self._module.name, _interrupt) as signals:
+            with stopping.deferred(self._module.name, _interrupt) as signals, ExitStack() as stack:
+                if local_binary:
+                    relay = progress.Relay(self._host_label, signals)
+                    environment.update(stack.enter_context(progress.through_file(relay)))
                 try:
                     stopping.watch_main_process()
                     return deliver(lambda arguments: launcher.run(arguments, environment, detached), options)
@@ -176,5 +181,5 @@ class BinaryAction(ActionBase):
     def _low_level_execute_command(self, cmd: str, *args: Any, **kwargs: Any) -> Any:
         if self._in_place:
             environment, cwd = self._task_environment(), self._loader.get_basedir()
-            return process.run(self._in_place, self._module.name, self._arguments, environment, cwd)
+            return process.run(self._in_place, self._module.name, self._arguments, environment, cwd, self._host_label)
         return super()._low_level_execute_command(cmd, *args, **kwargs)

@@ -11,7 +11,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 from typing import Any
 
-from . import run_state, stopping
+from . import progress, run_state, stopping
 
 
 def encode_arguments(arguments: Mapping[str, Any]) -> str:
@@ -30,30 +30,33 @@ def _plain(value: object) -> object:
     return str(value)  # decrypts a vaulted value
 
 
-def run(executable: str, name: str, arguments: str, environment: Mapping[str, str], cwd: str) -> dict[str, Any]:
+def run(
+    executable: str, name: str, arguments: str, environment: Mapping[str, str], cwd: str, label: str = ""
+) -> dict[str, Any]:
     """Run a module to its end, and return what Ansible's connections return: rc, stdout and stderr.
 
-    If Ansible is stopped meanwhile, the module is cancelled and awaited.
+    If Ansible is stopped meanwhile, the module is cancelled and awaited. label starts its progress lines.
     """
     child = subprocess.Popen(
         [executable, "--module", name, "-", "--detach"],
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
         stderr=subprocess.PIPE,
-        env={**os.environ, **environment, **run_state.ENVIRONMENT},
+        env={**os.environ, **environment, **run_state.ENVIRONMENT, **progress.TO_STDERR},
         pass_fds=run_state.DESCRIPTORS,
         cwd=cwd,
     )
     with stopping.deferred(name, child.terminate) as signals:
+        relay = progress.Relay(label, signals)
         try:
             _send(child, arguments)
             # Most modules answer at once, and are spared the cost of a thread.
             if stopping.main_process_died() or not _answers_within(child, stopping.WATCH_INTERVAL):
                 stopping.watch_main_process()
-            stdout, stderr = child.communicate()
+            stdout, stderr = relay.communicate(child)
         except BaseException:  # the task's `timeout` keyword
             child.terminate()
-            child.communicate()
+            relay.communicate(child)
             raise
         if signals:
             stopping.tell(f"{name}: {_outcome(arguments, stdout)}")
@@ -65,9 +68,8 @@ def run(executable: str, name: str, arguments: str, environment: Mapping[str, st
 
 
 def _send(child: Any, arguments: str) -> None:
-    stdin, child.stdin = child.stdin, None  # or communicate would flush the closed pipe
-    with suppress(BrokenPipeError), stdin:
-        stdin.write(arguments.encode())
+    with suppress(BrokenPipeError), child.stdin:
+        child.stdin.write(arguments.encode())
 
 
 def _answers_within(child: Any, seconds: float) -> bool:

@@ -21,6 +21,8 @@ from typing import Any
 
 _STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 WATCH_INTERVAL = 0.25  # seconds
+# What the thread of watch_main_process also calls, at each interval.
+WHILE_WATCHING: list[Callable[[], None]] = []
 
 # Ansible points a worker's stderr at /dev/null, and stops relaying its messages on Ctrl-C.
 # This import happens before the workers are forked.
@@ -71,6 +73,8 @@ def watch_main_process() -> None:
     def watch() -> None:
         while not main_process_died():
             time.sleep(WATCH_INTERVAL)
+            for call in tuple(WHILE_WATCHING):
+                call()
         signal.pthread_kill(task_thread, signal.SIGTERM)
 
     # The thread inherits the mask. A signal that it took would not wake the task from waiting on its module.

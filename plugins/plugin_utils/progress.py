@@ -1,0 +1,106 @@
+"""Shows a module's progress and trace lines while it runs on the controller.
+
+The module decides what to say and when: it masks secrets, escapes control characters, and says nothing
+under no_log. It sends each line, after a mark, to the place that VARIABLE names.
+"""
+
+from __future__ import annotations
+
+import os
+import selectors
+import subprocess
+import tempfile
+import threading
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
+from typing import Any
+
+from ansible import constants
+from ansible.utils.display import Display
+
+from . import stopping
+
+VARIABLE = "ANSIBLEGO_PROGRESS"
+TO_STDERR = {VARIABLE: "-"}
+_MARK = b"\x1eprogress "
+
+
+def host_label(task_vars: Mapping[str, Any]) -> str:
+    """Return what starts each line: the host's name, if other hosts may run the task at the same time."""
+    if len(task_vars.get("ansible_play_batch", ())) < 2:
+        return ""
+    name = str(task_vars.get("inventory_hostname"))  # it may come from an instance's tag
+    return f"[{name if name.isprintable() else ascii(name)}] "
+
+
+class Relay:
+    """Shows the marked lines of one module's stream as they arrive, and keeps the rest."""
+
+    def __init__(self, label: str, signals: list[int]) -> None:
+        """signals are the stop signals that the worker has received so far."""
+        self._label = label
+        self._signals = signals
+        self._unfinished_line = b""
+        self._stdout = bytearray()
+        self._stderr = bytearray()
+
+    def communicate(self, child: subprocess.Popen[bytes]) -> tuple[bytes, bytes]:
+        """Do what child.communicate does, without the lines shown. It can be called again after an exception."""
+        assert child.stdout and child.stderr
+        with selectors.DefaultSelector() as selector:
+            selector.register(child.stdout, selectors.EVENT_READ, self._stdout.extend)
+            selector.register(child.stderr, selectors.EVENT_READ, self.feed)
+            while selector.get_map():
+                for stream, _ in selector.select():
+                    data = os.read(stream.fd, 65536)
+                    if data:
+                        stream.data(data)
+                    else:
+                        selector.unregister(stream.fileobj)
+        child.wait()
+        child.stdout.close()
+        child.stderr.close()
+        return bytes(self._stdout), bytes(self._stderr) + self._unfinished_line.partition(_MARK)[0]
+
+    def feed(self, data: bytes) -> None:
+        *lines, self._unfinished_line = (self._unfinished_line + data).split(b"\n")
+        for line in lines:
+            # A credential helper shares stderr, and may have left a prompt before the mark.
+            other, marked, text = line.partition(_MARK)
+            self._stderr += other
+            if marked:
+                self._show(self._label + text.decode(errors="replace"))
+            else:
+                self._stderr += b"\n"
+
+    def _show(self, line: str) -> None:
+        if self._signals:  # Ansible no longer relays what a worker displays
+            stopping.tell(line)
+            return
+        # Standard output belongs to the callback, which may be writing JSON. The module outlives a closed terminal.
+        with suppress(OSError, ValueError):
+            Display().display(line, stderr=True)
+
+
+@contextmanager
+def through_file(relay: Relay) -> Iterator[dict[str, str]]:
+    """Follow a module that `become` starts, whose output Ansible holds back. Yields its environment.
+
+    The file is private, so only root and Ansible's own user can write to it. For any other there are no lines.
+    """
+    reading = threading.RLock()
+    with tempfile.NamedTemporaryFile(dir=constants.DEFAULT_LOCAL_TMP, prefix="progress-", buffering=0) as file:
+
+        def show_new_lines() -> None:
+            with reading:
+                if not file.closed:
+                    relay.feed(file.read())
+
+        stopping.WHILE_WATCHING.append(show_new_lines)
+        try:
+            yield {VARIABLE: file.name}
+        finally:
+            stopping.WHILE_WATCHING.remove(show_new_lines)
+            with reading:
+                show_new_lines()
+                file.close()
