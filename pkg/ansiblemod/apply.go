@@ -1,6 +1,7 @@
 package ansiblemod
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -21,6 +22,7 @@ const (
 func planAndApply[R any](ctx context.Context, t *task, makePlan func() (*Plan[R], error)) (*R, error) {
 	// The diff runs from the first plan that changed something to the last that did.
 	var diff map[string]any
+	var firstConflict error
 	for pause := firstPlanPause; ; pause *= 2 {
 		plan, err := makePlan()
 		if err != nil {
@@ -44,11 +46,23 @@ func planAndApply[R any](ctx context.Context, t *task, makePlan func() (*Plan[R]
 		if !errors.Is(err, ErrPlanAgain) || pause > lastPlanPause {
 			return nil, err
 		}
-		select {
-		case <-ctx.Done():
+		firstConflict = cmp.Or(firstConflict, err) // later ones differ in little but their request id
+		if !pauseToPlanAgain(ctx, pause, firstConflict) {
 			return nil, err
-		case <-time.After(pause):
 		}
+	}
+}
+
+// pauseToPlanAgain returns false if the context ends first.
+func pauseToPlanAgain(ctx context.Context, pause time.Duration, conflict error) bool {
+	_, wait := StartWait(ctx)
+	defer wait.End()
+	wait.Describef("waiting to plan again, after: %v", conflict)
+	select {
+	case <-ctx.Done():
+		return false
+	case <-time.After(pause):
+		return true
 	}
 }
 
@@ -89,6 +103,8 @@ func (s Step) run(ctx context.Context) error {
 	if err := context.Cause(ctx); err != nil {
 		return err
 	}
+	ctx, wait := startStep(ctx, s.Name)
+	defer wait.End()
 	err := s.Do(ctx)
 	if doubt, ok := errors.AsType[UncertainError](err); ok && doubt.Uncertain() && !s.ReadOnly {
 		Didf(ctx, "%s (not confirmed)", s.Name)

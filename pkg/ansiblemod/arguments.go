@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"reflect"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/ansiblego/ansible-go-aws/pkg/ansiblemod/internal/argspec"
@@ -39,6 +40,7 @@ func (m Module[P, R]) parse(t *task, text string, env func(string) (string, bool
 	if err != nil {
 		return params, err
 	}
+	t.subject = m.subject(spec, values)
 	err = bind(spec, values, reflect.ValueOf(&params).Elem(), "")
 	return params, err
 }
@@ -132,6 +134,12 @@ func (t *task) takeSettings(args *pyval.Dict) (ignoreUnknown bool, err error) {
 	}
 	if ignoreUnknown, err = boolSetting(args, "_ansible_ignore_unknown_opts"); err != nil {
 		return false, err
+	}
+	// A value that cannot be read is taken for true, which hides more.
+	noLog, unreadable := boolSetting(args, "_ansible_no_log")
+	t.noLog = noLog || unreadable != nil
+	if level, ok := args.Get("_ansible_verbosity").(pyval.Int); ok {
+		t.verbosity, _ = strconv.Atoi(string(level))
 	}
 	fromAnsible := args.Has("_ansible_version")
 	args.Delete(func(key string, _ any) bool {

@@ -26,6 +26,10 @@ const MaxArgsSize = 64 << 20
 // With --detach after the argument, the module leaves its caller's session
 // before it changes anything, so that it survives a kill of the caller's process
 // group and can clean up. The caller must then pass on signals.
+//
+// The module writes nothing to standard error, unless the variable
+// ANSIBLEGO_PROGRESS asks for its progress and trace lines. That is "-" for standard
+// error, or the path of an existing file. Each line then starts with "\x1eprogress ".
 func (m Module[P, R]) Main() {
 	stdout := os.Stdout
 	os.Stdout = os.Stderr // a stray print must not spoil the result
@@ -41,7 +45,7 @@ func (m Module[P, R]) Main() {
 		argv = argv[:1]
 		m = m.detachedAfterPlanning()
 	}
-	output, status := m.command(UntilStopped(stdout), argv)
+	output, status := m.command(withPluginProgress(UntilStopped(stdout)), argv)
 	if _, err := stdout.Write(append(output, '\n')); err != nil {
 		status = 1
 	}

@@ -25,6 +25,9 @@ type Module[P, R any] struct {
 	// Ansible would yield fragments: "a, b" loses the space, the text
 	// "['a', 'b']" is parsed, and an item that is omit is dropped.
 	ForgivingLists bool
+	// Subject is the option whose value starts each progress line. The default
+	// is "name". In a task that does not give it, the module's name is used.
+	Subject string
 
 	// Read reports on the world and changes nothing.
 	Read func(context.Context, P) (*R, error)

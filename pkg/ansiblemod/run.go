@@ -15,6 +15,7 @@ const gracePeriod = 10 * time.Minute
 // for os.LookupEnv. It returns the JSON result and whether that is a success.
 func (m Module[P, R]) Run(ctx context.Context, args string, env func(string) (string, bool)) (result []byte, ok bool) {
 	t := newTask(m.Name)
+	t.parent, _ = ctx.Value(taskKey{}).(*task)
 	ctx = context.WithValue(ctx, taskKey{}, t)
 	var value *R
 	err := guard(func() error {
@@ -22,6 +23,8 @@ func (m Module[P, R]) Run(ctx context.Context, args string, env func(string) (st
 		if err != nil {
 			return err
 		}
+		ctx, stopReporting := t.startReporting(ctx)
+		defer stopReporting()
 		value, err = m.supervise(ctx, t, params)
 		return err
 	})

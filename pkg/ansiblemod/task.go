@@ -23,6 +23,12 @@ type task struct {
 	done         []string
 	written      map[string]any // the top-level options, before their conversion
 	attached     map[string]any
+	noLog        bool
+	verbosity    int
+	subject      string    // what its progress lines start with
+	parent       *task     // the task that runs this one in its own process, or nil
+	progress     *reporter // nil if nobody listens
+	trace        *trace    // nil unless one is asked for
 }
 
 func newTask(name string) *task {
