@@ -2,6 +2,7 @@
 
 import pytest
 
+from tests.ansible.support import wait_for
 from tests.compat.parity import state
 from tests.compat.parity.pair import WE_FAIL
 from tests.compat.parity.test_reads import none_for_all
@@ -109,6 +110,8 @@ def test_refreshes(strict_pair):
     def build(aws):
         add_web(aws)
         aws.client("autoscaling").start_instance_refresh(AutoScalingGroupName="web")
+        # Two reads of a running refresh would differ.
+        wait_for(lambda: state.refreshes(aws)["web"][0]["Status"] == "Successful")
 
     strict_pair.prepare(build)
     strict_pair.module = "autoscaling_instance_refresh_info"
