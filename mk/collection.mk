@@ -28,11 +28,11 @@ executables: bin/ansible-go-aws $(addprefix build/platforms/,$(PLATFORMS))
 build/platforms/%: FORCE
 	GOOS=$(word 1,$(subst _, ,$*)) GOARCH=$(word 2,$(subst _, ,$*)) $(GO_BUILD) -o $@/ ./cmd/ansible-go-aws
 
-docs: ## Write the module reference in docs/modules
-	$(MKCOLLECTION) docs docs/modules
+docs: ## Write docs/modules and docs/differences.md
+	$(MKCOLLECTION) docs docs
 
-docs-check: ## Fail if that reference is stale
-	$(MKCOLLECTION) docs-check docs/modules
+docs-check: ## Fail if those are stale
+	$(MKCOLLECTION) docs-check docs
 
 # The shell leaves the ~ of PREFIX=~/.local alone in a make argument.
 install: executables ## Install under PREFIX (default /usr/local)

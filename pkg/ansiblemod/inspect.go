@@ -146,6 +146,8 @@ func shownValue(origin argspec.Origin, mask masker) any {
 	value := origin.Value
 	switch {
 	case value == nil || pyval.IsUnknown(value):
+	case origin.Option.Hidden && origin.Option.Sub != nil:
+		return maskValues(pyval.ToGo(value))
 	case origin.Option.Sensitive():
 		value = Masked
 	case origin.Option.Sub != nil:
@@ -169,6 +171,24 @@ func maskTexts(value any, mask masker) any {
 		for key, item := range value {
 			value[key] = maskTexts(item, mask)
 		}
+	}
+	return value
+}
+
+// maskValues leaves only the shape of a value: which keys and items it has. It works in place.
+func maskValues(value any) any {
+	switch value := value.(type) {
+	case nil:
+	case []any:
+		for i, item := range value {
+			value[i] = maskValues(item)
+		}
+	case map[string]any:
+		for key, item := range value {
+			value[key] = maskValues(item)
+		}
+	default:
+		return Masked
 	}
 	return value
 }

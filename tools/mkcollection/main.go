@@ -11,7 +11,7 @@
 //	tarball      the collection with all the platforms, for ansible-galaxy
 //	wheel-files  the scripts and data of a wheel
 //	checksums    SHA256SUMS, for the packages of this version that are there
-//	docs         the reference pages; docs-check only compares them
+//	docs         the generated pages of docs/; docs-check only compares them
 package main
 
 import (
@@ -46,9 +46,9 @@ func run(executables []collection.Executable, args []string) error {
 	verb, dir := args[0], args[1]
 	switch verb {
 	case "docs":
-		return writeReference(dir)
+		return writeDocs(dir)
 	case "docs-check":
-		return checkReference(dir)
+		return checkDocs(dir)
 	case "checksums":
 		return writeChecksums(dir)
 	}

@@ -12,34 +12,11 @@ import (
 	"github.com/ansiblego/ansible-go-aws/pkg/ansiblemod"
 )
 
-func writeReference(dir string) error {
-	modules, err := collection.Describe()
-	if err != nil {
-		return err
-	}
-	return reference(modules).Sync(dir)
-}
-
-func checkReference(dir string) error {
-	modules, err := collection.Describe()
-	if err != nil {
-		return err
-	}
-	outdated, extra, err := reference(modules).Differences(dir)
-	if err != nil {
-		return err
-	}
-	if stale := slices.Concat(outdated, extra); len(stale) > 0 {
-		return fmt.Errorf("stale in %s: %s. Run `make docs`", dir, strings.Join(stale, ", "))
-	}
-	return nil
-}
-
 // reference returns the Markdown reference: an index, and a page for each module.
 func reference(modules []collection.Module) collection.Tree {
 	tree := collection.Tree{}
 	index := page{}
-	index.title("Modules")
+	index.title("Modules", "the modules' declarations")
 	index.paragraph("Every module supports check mode. Those that write also support diff mode.")
 	index.header("Module", "Other names", "Writes", "Purpose")
 	for _, m := range modules {
@@ -56,7 +33,7 @@ func reference(modules []collection.Module) collection.Tree {
 
 func markdown(m collection.Module) []byte {
 	var p page
-	p.title(m.Name)
+	p.title(m.Name, "the module's declaration")
 	p.paragraph(escape(m.Doc.ShortDescription + "."))
 	for _, text := range m.Doc.Description {
 		p.paragraph(escape(text))
@@ -85,8 +62,8 @@ func markdown(m collection.Module) []byte {
 
 type page struct{ bytes.Buffer }
 
-func (p *page) title(text string) {
-	fmt.Fprintf(p, "<!-- Generated from the module's declaration by `make docs`. -->\n# %s\n", text)
+func (p *page) title(text, source string) {
+	fmt.Fprintf(p, "<!-- Generated from %s by `make docs`. -->\n# %s\n", source, text)
 }
 
 func (p *page) paragraph(text string) { fmt.Fprintf(p, "\n%s\n", text) }

@@ -1,17 +1,20 @@
 """Finds the differences between two values, and holds them against docs/differences.md.
 
 A difference is a line, `path: released value -> our value`. A test claims it with a pattern, in which * matches
-anything, filed under the id of the row on the page that explains it.
+anything, filed under the id of the row that explains it. The ids are in internal/differences, the source of that page.
 """
 
+import functools
 import json
 import re
 from collections.abc import Iterator
 from typing import Any
 
+import yaml
+
 from tests.harness import ROOT
 
-PAGE = ROOT / "docs/differences.md"
+LISTED = ROOT / "internal/differences/areas"
 
 Claims = dict[str, list[str]]
 
@@ -23,8 +26,10 @@ def added(*keys: str) -> list[str]:
     return [f"result.{key}: absent -> *" for key in keys]
 
 
+@functools.cache
 def listed_ids() -> list[str]:
-    return re.findall(r"^\| `([a-z0-9-]+)` \|", PAGE.read_text(), re.MULTILINE)
+    areas = [yaml.safe_load(path.read_text()) for path in LISTED.glob("*.yml")]
+    return [row["id"] for area in areas for row in area["differences"] if "id" in row]
 
 
 def show(value: Any) -> str:
