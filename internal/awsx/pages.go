@@ -53,3 +53,21 @@ func Map[In, Out any](ctx context.Context, items []In, lookUp func(context.Conte
 func Together(ctx context.Context, lookUps ...func(context.Context) error) error {
 	return ansiblemod.ForEach(ctx, len(lookUps), Concurrency, func(ctx context.Context, i int) error { return lookUps[i](ctx) })
 }
+
+// Into turns a read into a look-up for [Together].
+func Into[T any](value *T, read func(context.Context) (T, error)) func(context.Context) error {
+	return func(ctx context.Context) (err error) {
+		*value, err = read(ctx)
+		return err
+	}
+}
+
+// KeepError is for a look-up whose answer may not be needed, such as the policies of a role
+// that may not exist. It stores the look-up's error and returns nil, so that [Together]
+// does not fail. The caller looks at the error once it knows that it needs the answer.
+func KeepError(kept *error, lookUp func(context.Context) error) func(context.Context) error {
+	return func(ctx context.Context) error {
+		*kept = lookUp(ctx)
+		return nil
+	}
+}

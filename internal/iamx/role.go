@@ -86,14 +86,6 @@ func (r Role) Profiles(ctx context.Context) ([]types.InstanceProfile, error) {
 	return profiles, r.explain("list the instance profiles of", err)
 }
 
-// Into turns a read into a look-up for awsx.Together.
-func Into[T any](value *T, read func(context.Context) (T, error)) func(context.Context) error {
-	return func(ctx context.Context) (err error) {
-		*value, err = read(ctx)
-		return err
-	}
-}
-
 // Trust returns the role's trust policy.
 func Trust(role *types.Role) (Document, error) {
 	d, err := Decode(aws.ToString(role.AssumeRolePolicyDocument))

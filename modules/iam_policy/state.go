@@ -23,7 +23,7 @@ func (k keeper) Find(ctx context.Context) (*state, error) {
 	var names []string
 	// The task before this one may have just created the identity.
 	lagging := func(err error) bool { return !k.options.absent() && iamx.IsNotFound(err) }
-	err := wait.While(ctx, iamx.NameLag, lagging, iamx.Into(&names, k.owner.list))
+	err := wait.While(ctx, iamx.NameLag, lagging, awsx.Into(&names, k.owner.list))
 	if k.options.absent() && iamx.IsNotFound(err) {
 		return nil, nil
 	}

@@ -76,7 +76,7 @@ func (p planner) createRole(options params, want *state) {
 			return awsx.PlanAgainOn(err, iamx.Exists)
 		})
 		if err == nil && created == nil { // the reply was lost
-			err = wait.While(ctx, awsx.ReadLag, iamx.IsNotFound, iamx.Into(&created, p.role.Get))
+			err = wait.While(ctx, awsx.ReadLag, iamx.IsNotFound, awsx.Into(&created, p.role.Get))
 		}
 		if err != nil {
 			return err

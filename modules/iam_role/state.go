@@ -56,11 +56,11 @@ func (k keeper) Find(ctx context.Context) (*state, error) {
 		lookUps  []func(context.Context) error
 	)
 	if k.options.absent() {
-		lookUps = append(lookUps, iamx.Into(&inline, k.role.InlinePolicies))
+		lookUps = append(lookUps, awsx.Into(&inline, k.role.InlinePolicies))
 	}
-	lookUps = append(lookUps, iamx.Into(&attached, k.role.AttachedPolicies))
+	lookUps = append(lookUps, awsx.Into(&attached, k.role.AttachedPolicies))
 	if k.options.CreateProfile || k.options.absent() {
-		lookUps = append(lookUps, iamx.Into(&profiles, k.role.Profiles))
+		lookUps = append(lookUps, awsx.Into(&profiles, k.role.Profiles))
 	}
 	// A role that one call has shown and the next does not is new, or was just deleted.
 	err = wait.While(ctx, iamx.NameLag, iamx.IsNotFound, func(ctx context.Context) error {

@@ -121,9 +121,9 @@ func describe(ctx context.Context, client *iam.Client, found *types.Role) (*role
 		legacy   = query.Legacy(ctx)
 	)
 	err := awsx.Together(ctx,
-		iamx.Into(&r.InlinePolicies, source.InlinePolicies),
-		iamx.Into(&r.ManagedPolicies, source.AttachedPolicies),
-		iamx.Into(&profiles, source.Profiles))
+		awsx.Into(&r.InlinePolicies, source.InlinePolicies),
+		awsx.Into(&r.ManagedPolicies, source.AttachedPolicies),
+		awsx.Into(&profiles, source.Profiles))
 	if err != nil {
 		return nil, err
 	}
