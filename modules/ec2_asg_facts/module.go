@@ -75,7 +75,12 @@ func read(ctx context.Context, p params) (*result, error) {
 		return nil, err
 	}
 	client := autoscaling.NewFromConfig(cfg)
-	found, err := wanted.find(ctx, client)
+	var found []types.AutoScalingGroup
+	hooksReader := &hookReader{client: client, likelyGroup: wanted.likelyName()}
+	err = awsx.Together(ctx, hooksReader.readAhead, func(ctx context.Context) (err error) {
+		found, err = wanted.find(ctx, client)
+		return err
+	})
 	if err != nil {
 		return nil, fmt.Errorf("list Auto Scaling groups: %w", err)
 	}
@@ -88,7 +93,7 @@ func read(ctx context.Context, p params) (*result, error) {
 	for i := range found {
 		name := aws.ToString(found[i].AutoScalingGroupName)
 		lookUps = append(lookUps, func(ctx context.Context) (err error) {
-			hooks[i], err = lifecycleHooks(ctx, client, name)
+			hooks[i], err = hooksReader.read(ctx, name)
 			return err
 		})
 	}
@@ -100,22 +105,4 @@ func read(ctx context.Context, p params) (*result, error) {
 		groups[i] = group{View: asgx.ViewOf(&found[i]), LifecycleHooks: hooks[i]}
 	}
 	return &result{Results: groups}, nil
-}
-
-// lifecycleHooks returns nil, for "unknown", when the call is denied: policies
-// written for Ansible 2.x do not allow it.
-func lifecycleHooks(ctx context.Context, client *autoscaling.Client, name string) ([]types.LifecycleHook, error) {
-	out, err := client.DescribeLifecycleHooks(ctx, &autoscaling.DescribeLifecycleHooksInput{AutoScalingGroupName: &name})
-	switch {
-	case awsx.IsDenied(err):
-		if !query.Legacy(ctx) {
-			ansiblemod.Warnf(ctx, "lifecycle_hooks is left out, since the caller lacks the IAM permission autoscaling:DescribeLifecycleHooks.")
-		}
-		return nil, nil
-	case awsx.IsValidation(err, "not found"): // its deletion has just finished
-		return []types.LifecycleHook{}, nil
-	case err != nil:
-		return nil, fmt.Errorf("list the lifecycle hooks of group %s: %w", name, err)
-	}
-	return append([]types.LifecycleHook{}, out.LifecycleHooks...), nil
 }

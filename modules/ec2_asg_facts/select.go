@@ -65,6 +65,19 @@ func (s selector) onlyName() string {
 	return string(text.Rune)
 }
 
+// likelyName returns the name that the task probably means, or "". Playbooks
+// often give a group's whole name as the pattern, as in web or shop.web.1.
+func (s selector) likelyName() string {
+	if name := s.onlyName(); name != "" {
+		return name
+	}
+	text := strings.TrimSuffix(strings.TrimLeft(s.name.String(), "^"), "$")
+	if strings.ContainsAny(text, `\+*?()|[]{}^$`) {
+		return ""
+	}
+	return text
+}
+
 // narrowing returns what AWS can check of the selector: a name, or else some tags.
 func (s selector) narrowing() (names []string, filters []types.Filter) {
 	if name := s.onlyName(); name != "" {

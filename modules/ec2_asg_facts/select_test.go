@@ -35,6 +35,18 @@ func TestNames(t *testing.T) {
 	}
 }
 
+func TestLikelyName(t *testing.T) {
+	for pattern, want := range map[string]string{
+		"web": "web", "^web$": "web", "shop.web.1": "shop.web.1", `a\.b$`: "a.b",
+		"": "", "web.*": "", "a|b": "", "(?i)web": "", `web\d`: "",
+	} {
+		s, err := newSelector(pattern, nil)
+		if err != nil || s.likelyName() != want {
+			t.Errorf("%q: got %q, %v, want %q", pattern, s.likelyName(), err, want)
+		}
+	}
+}
+
 func TestBadPatterns(t *testing.T) {
 	for _, pattern := range []string{"(?!old)", `(a)\1`, "*web", "web("} {
 		ansiblemodtest.Fails(t, Module, ansiblemodtest.Args{"name": pattern}, "name must be a regular expression")

@@ -37,9 +37,11 @@ func TestGroupSelection(t *testing.T) {
 		w.addGroup("compute", 0, nil)
 
 		w.selects(args{"name": `^compute\ 9$`}, "compute 9")
-		asked := w.account.Calls[0].Input.(*autoscaling.DescribeAutoScalingGroupsInput).AutoScalingGroupNames
-		if !slices.Equal(asked, []string{"compute 9"}) {
-			t.Errorf("a pattern that is one name asked for the groups %q", asked)
+		for _, call := range w.account.Calls {
+			in, ok := call.Input.(*autoscaling.DescribeAutoScalingGroupsInput)
+			if ok && !slices.Equal(in.AutoScalingGroupNames, []string{"compute 9"}) {
+				t.Errorf("a pattern that is one name asked for the groups %q", in.AutoScalingGroupNames)
+			}
 		}
 		w.selects(nil, "compute", "compute 9", "compute 10")
 		w.selects(args{"name": "comp", "tags": args{}}, "compute", "compute 9", "compute 10")
@@ -55,6 +57,16 @@ func TestGroupSelection(t *testing.T) {
 			return nil
 		}
 		w.selects(args{"tags": args{"serial": "9"}}, "compute 9")
+	})
+}
+
+func TestAWholeNameStillMatchesLongerOnesAndEachHasItsOwnHooks(t *testing.T) {
+	inWorld(t, func(w *world) {
+		w.addGroup("web", 0, nil).Hooks = []types.LifecycleHook{{LifecycleHookName: new("drain")}}
+		w.addGroup("web-2", 0, nil).Hooks = []types.LifecycleHook{{LifecycleHookName: new("warm")}}
+		result := w.ok("ec2_asg_facts", args{"name": "web"})
+		w.hasJSON(result, "results.#.[auto_scaling_group_name,lifecycle_hooks.0.lifecycle_hook_name]", `[["web","drain"],["web-2","warm"]]`)
+		w.madeCalls(3)
 	})
 }
 
