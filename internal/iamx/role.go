@@ -35,7 +35,7 @@ func Connect(ctx context.Context, c awsx.Connection) (*iam.Client, error) {
 // IsNotFound reports whether IAM answered that the entity does not exist.
 func IsNotFound(err error) bool { return awsx.IsCode(err, NotFound) }
 
-// Role reads one role and what belongs to it. For a missing role, each method's error [IsNotFound].
+// Role reads one role and what belongs to it. For a missing role, the error of each method but Find [IsNotFound].
 type Role struct {
 	Client *iam.Client
 	Name   string
@@ -61,6 +61,12 @@ func (r Role) Get(ctx context.Context) (*types.Role, error) {
 		return nil, fmt.Errorf("read role %s: the reply holds no role", r.Name)
 	}
 	return out.Role, nil
+}
+
+// Find is Get that returns nil, and no error, when there is no such role.
+func (r Role) Find(ctx context.Context) (*types.Role, error) {
+	role, err := r.Get(ctx)
+	return role, awsx.Ignore(err, NotFound)
 }
 
 // AttachedPolicies lists the role's managed policies.

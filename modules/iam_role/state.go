@@ -45,11 +45,8 @@ type state struct {
 
 // Find returns nil when there is no such role.
 func (k keeper) Find(ctx context.Context) (*state, error) {
-	role, err := k.role.Get(ctx)
-	if err != nil {
-		return nil, awsx.Ignore(err, iamx.NotFound)
-	}
 	var (
+		role     *types.Role
 		inline   []string
 		attached []types.AttachedPolicy
 		profiles []types.InstanceProfile
@@ -62,12 +59,19 @@ func (k keeper) Find(ctx context.Context) (*state, error) {
 	if k.options.CreateProfile || k.options.absent() {
 		lookUps = append(lookUps, awsx.Into(&profiles, k.role.Profiles))
 	}
-	// A role that one call has shown and the next does not is new, or was just deleted.
-	err = wait.While(ctx, iamx.NameLag, iamx.IsNotFound, func(ctx context.Context) error {
-		return awsx.Together(ctx, lookUps...)
-	})
-	if err != nil {
-		return nil, awsx.Ignore(err, iamx.NotFound)
+	readLists := func(ctx context.Context) error { return awsx.Together(ctx, lookUps...) }
+
+	var listErr error
+	err := awsx.Together(ctx, awsx.Into(&role, k.role.Find), awsx.KeepError(&listErr, readLists))
+	if err != nil || role == nil {
+		return nil, err
+	}
+	// A role that one call shows and another does not is new, or was just deleted.
+	if iamx.IsNotFound(listErr) {
+		listErr = wait.While(ctx, iamx.NameLag, iamx.IsNotFound, readLists)
+	}
+	if listErr != nil {
+		return nil, awsx.Ignore(listErr, iamx.NotFound)
 	}
 	return newState(role, attached, inline, profiles)
 }

@@ -54,20 +54,22 @@ func (k keeper) Want(ctx context.Context, have *state) (*state, error) {
 	if err := resource.CheckTagCount("tags", want.tags); err != nil {
 		return nil, err
 	}
-	if p.ManagedPolicies != nil {
-		if err := k.setWantedPolicies(ctx, &want); err != nil {
-			return nil, err
-		}
-	}
-	if p.CreateProfile && !slices.ContainsFunc(want.profiles, k.role.IsNamed) {
-		if err := k.addWantedProfile(ctx, &want); err != nil {
-			return nil, err
-		}
+	// Each of the two sets its own fields of want. If both fail, the error is that of the policies.
+	var profileErr error
+	err = awsx.Together(ctx,
+		func(ctx context.Context) error { return k.setWantedPolicies(ctx, &want) },
+		awsx.KeepError(&profileErr, func(ctx context.Context) error { return k.addWantedProfile(ctx, &want) }),
+	)
+	if err := cmp.Or(err, profileErr); err != nil {
+		return nil, err
 	}
 	return &want, nil
 }
 
 func (k keeper) setWantedPolicies(ctx context.Context, want *state) error {
+	if k.options.ManagedPolicies == nil {
+		return nil
+	}
 	given, err := resolvePolicies(ctx, k.role.Client, k.options.ManagedPolicies, want.policies)
 	if err != nil {
 		return err
@@ -87,9 +89,12 @@ func (k keeper) setWantedPolicies(ctx context.Context, want *state) error {
 	return nil
 }
 
-// addWantedProfile adds the profile of the role's name. Deleting a role leaves
-// that profile behind, empty, so it may exist before the role does.
+// addWantedProfile adds the profile of the role's name, if the task asks for it.
+// Deleting a role leaves that profile behind, empty, so it may exist before the role does.
 func (k keeper) addWantedProfile(ctx context.Context, want *state) error {
+	if !k.options.CreateProfile || slices.ContainsFunc(want.profiles, k.role.IsNamed) {
+		return nil
+	}
 	profile, err := namesake(k.role).Find(ctx)
 	// Policies written for the Python module do not allow the read. Creating the profile then tells as much.
 	if err != nil && !awsx.IsDenied(err) {

@@ -74,15 +74,52 @@ func read(ctx context.Context, p params) (*result, error) {
 	if err != nil {
 		return nil, err
 	}
-	found, err := find(ctx, client, p)
+	if p.Name != nil {
+		return readNamed(ctx, iamx.Role{Client: client, Name: strings.TrimSpace(*p.Name)})
+	}
+	return readUnder(ctx, client, aws.ToString(p.PathPrefix))
+}
+
+// readNamed makes all four calls at once, since each needs only the name.
+func readNamed(ctx context.Context, source iamx.Role) (*result, error) {
+	var (
+		found   *types.Role
+		lists   roleLists
+		listErr error
+	)
+	readLists := func(ctx context.Context) error { return lists.read(ctx, source) }
+	err := awsx.Together(ctx, awsx.Into(&found, source.Find), awsx.KeepError(&listErr, readLists))
+	if err != nil || found == nil {
+		return &result{}, err
+	}
+	if iamx.IsNotFound(listErr) { // it was just created, or just deleted
+		listErr = readLists(ctx)
+	}
+	if listErr != nil {
+		return &result{}, awsx.Ignore(listErr, iamx.NotFound)
+	}
+	described, err := describe(ctx, found, lists)
+	if err != nil {
+		return nil, err
+	}
+	return &result{Roles: []role{*described}}, nil
+}
+
+func readUnder(ctx context.Context, client *iam.Client, prefix string) (*result, error) {
+	found, err := listRoles(ctx, client, prefix)
 	if err != nil {
 		return nil, err
 	}
 	// Each role takes three calls at once.
 	roles := make([]*role, len(found))
-	err = ansiblemod.ForEach(ctx, len(found), awsx.Concurrency/3, func(ctx context.Context, i int) (err error) {
-		roles[i], err = describe(ctx, client, &found[i])
-		return awsx.Ignore(err, iamx.NotFound) // deleted since it was listed
+	err = ansiblemod.ForEach(ctx, len(found), awsx.Concurrency/3, func(ctx context.Context, i int) error {
+		var lists roleLists
+		err := lists.read(ctx, iamx.Role{Client: client, Name: aws.ToString(found[i].RoleName)})
+		if err != nil {
+			return awsx.Ignore(err, iamx.NotFound) // deleted since it was listed
+		}
+		roles[i], err = describe(ctx, &found[i], lists)
+		return err
 	})
 	r := &result{}
 	for _, described := range roles {
@@ -93,16 +130,9 @@ func read(ctx context.Context, p params) (*result, error) {
 	return r, err
 }
 
-func find(ctx context.Context, client *iam.Client, p params) ([]types.Role, error) {
-	if p.Name != nil {
-		found, err := iamx.Role{Client: client, Name: strings.TrimSpace(*p.Name)}.Get(ctx)
-		if err != nil {
-			return nil, awsx.Ignore(err, iamx.NotFound)
-		}
-		return []types.Role{*found}, nil
-	}
+func listRoles(ctx context.Context, client *iam.Client, prefix string) ([]types.Role, error) {
 	path := "/"
-	if inner := strings.Trim(aws.ToString(p.PathPrefix), "/ "); inner != "" {
+	if inner := strings.Trim(prefix, "/ "); inner != "" {
 		path += inner + "/"
 	}
 	pages := iam.NewListRolesPaginator(client, &iam.ListRolesInput{PathPrefix: &path, MaxItems: iamx.PageSize()})
@@ -113,24 +143,28 @@ func find(ctx context.Context, client *iam.Client, p params) ([]types.Role, erro
 	return found, nil
 }
 
-func describe(ctx context.Context, client *iam.Client, found *types.Role) (*role, error) {
-	var (
-		r        role
-		profiles []types.InstanceProfile
-		source   = iamx.Role{Client: client, Name: aws.ToString(found.RoleName)}
-		legacy   = query.Legacy(ctx)
-	)
-	err := awsx.Together(ctx,
-		awsx.Into(&r.InlinePolicies, source.InlinePolicies),
-		awsx.Into(&r.ManagedPolicies, source.AttachedPolicies),
-		awsx.Into(&profiles, source.Profiles))
-	if err != nil {
-		return nil, err
-	}
+// roleLists is what belongs to a role, and takes calls of its own.
+type roleLists struct {
+	inline   []string
+	managed  []types.AttachedPolicy
+	profiles []types.InstanceProfile
+}
+
+func (l *roleLists) read(ctx context.Context, source iamx.Role) error {
+	return awsx.Together(ctx,
+		awsx.Into(&l.inline, source.InlinePolicies),
+		awsx.Into(&l.managed, source.AttachedPolicies),
+		awsx.Into(&l.profiles, source.Profiles))
+}
+
+func describe(ctx context.Context, found *types.Role, lists roleLists) (*role, error) {
+	r := role{InlinePolicies: lists.inline, ManagedPolicies: lists.managed}
+	legacy := query.Legacy(ctx)
+	var err error
 	if r.RoleView, err = iamx.View(found, legacy); err != nil {
 		return nil, err
 	}
-	for _, p := range profiles {
+	for _, p := range lists.profiles {
 		shown := profile{InstanceProfile: p, Roles: make([]iamx.RoleView, len(p.Roles)), Tags: iamx.TagsView(p.Tags, legacy)}
 		for i := range p.Roles {
 			if shown.Roles[i], err = iamx.View(&p.Roles[i], legacy); err != nil {
