@@ -20,17 +20,31 @@ type state struct {
 }
 
 func (k keeper) Find(ctx context.Context) (*state, error) {
-	var names []string
+	var (
+		names  []string
+		own    *iamx.Document
+		ownErr error
+	)
 	// The task before this one may have just created the identity.
 	lagging := func(err error) bool { return !k.options.absent() && iamx.IsNotFound(err) }
-	err := wait.While(ctx, iamx.NameLag, lagging, awsx.Into(&names, k.owner.list))
+	readOwn := func(ctx context.Context) (*iamx.Document, error) { return k.readPolicy(ctx, k.options.Name) }
+	err := wait.While(ctx, iamx.NameLag, lagging, func(ctx context.Context) error {
+		// The task's own policy is often the only one, and then this is the only round trip.
+		return awsx.Together(ctx, awsx.Into(&names, k.owner.list), awsx.KeepError(&ownErr, awsx.Into(&own, readOwn)))
+	})
 	if k.options.absent() && iamx.IsNotFound(err) {
 		return nil, nil
 	}
 	if err != nil {
 		return nil, err
 	}
-	documents, err := awsx.Map(ctx, names, k.readPolicy)
+	documents, err := awsx.Map(ctx, names, func(ctx context.Context, name string) (*iamx.Document, error) {
+		answered := own != nil || ownErr != nil
+		if name == k.options.Name && answered {
+			return own, ownErr
+		}
+		return k.readPolicy(ctx, name)
+	})
 	if err != nil {
 		return nil, err
 	}
@@ -47,7 +61,7 @@ func (k keeper) Find(ctx context.Context) (*state, error) {
 	return found, nil
 }
 
-// readPolicy returns nil for a policy that was deleted since it was listed.
+// readPolicy returns nil for a policy that does not exist.
 func (k keeper) readPolicy(ctx context.Context, name string) (*iamx.Document, error) {
 	text, err := k.owner.get(ctx, name)
 	if iamx.IsNotFound(err) {

@@ -18,6 +18,7 @@
         - {Effect: Allow, Action: "ec2:DescribeInstances", Resource: "*"}
   returns:
     policy_names: [look]
+  optional: [iam:GetRolePolicy]
 
 - name: edit
   given:
