@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"maps"
+	"slices"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/ec2"
@@ -41,27 +42,67 @@ func (k keeper) Find(ctx context.Context) (*state, error) {
 	return found, nil
 }
 
+// describe asks for the template and its versions at once.
 func (k keeper) describe(ctx context.Context) (*state, error) {
+	var (
+		template    *types.LaunchTemplate
+		versions    []types.LaunchTemplateVersion
+		versionsErr error
+	)
+	readVersions := func(ctx context.Context) (err error) {
+		versions, err = k.describeVersions(ctx, k.options.TemplateID)
+		return err
+	}
+	err := awsx.Together(ctx, awsx.Into(&template, k.describeTemplate), awsx.KeepError(&versionsErr, readVersions))
+	if err != nil || template == nil {
+		return nil, err
+	}
+	// The versions may be from just before a change that the template shows. Then they are read again.
+	if launchconfig.IsTemplateMissing(versionsErr) || versionsErr == nil && !holdsLatest(versions, template) {
+		versions, versionsErr = k.describeVersions(ctx, aws.ToString(template.LaunchTemplateId))
+	}
+	if versionsErr != nil {
+		return nil, versionsErr
+	}
+	return &state{template: *template, tags: ec2x.Tags(template.Tags), versions: versions}, nil
+}
+
+// holdsLatest reports whether the versions are of this very template, and include its latest.
+func holdsLatest(versions []types.LaunchTemplateVersion, template *types.LaunchTemplate) bool {
+	return slices.ContainsFunc(versions, func(v types.LaunchTemplateVersion) bool {
+		sameTemplate := aws.ToString(v.LaunchTemplateId) == aws.ToString(template.LaunchTemplateId)
+		return sameTemplate && number(v) == aws.ToInt64(template.LatestVersionNumber)
+	})
+}
+
+// describeTemplate returns nil when there is no such template.
+func (k keeper) describeTemplate(ctx context.Context) (*types.LaunchTemplate, error) {
 	input := &ec2.DescribeLaunchTemplatesInput{LaunchTemplateNames: []string{k.options.TemplateName}}
 	if k.options.TemplateID != "" {
 		input = &ec2.DescribeLaunchTemplatesInput{LaunchTemplateIds: []string{k.options.TemplateID}}
 	}
 	out, err := k.ec2.DescribeLaunchTemplates(ctx, input)
+	if launchconfig.IsTemplateMissing(err) {
+		return nil, nil
+	}
 	if err != nil || len(out.LaunchTemplates) == 0 {
 		return nil, err
 	}
-	template := out.LaunchTemplates[0]
-	pages := ec2.NewDescribeLaunchTemplateVersionsPaginator(k.ec2, &ec2.DescribeLaunchTemplateVersionsInput{
-		LaunchTemplateId: template.LaunchTemplateId,
-		MaxResults:       new(int32(200)),
-	})
-	versions, err := awsx.All(ctx, pages, func(page *ec2.DescribeLaunchTemplateVersionsOutput) []types.LaunchTemplateVersion {
+	return &out.LaunchTemplates[0], nil
+}
+
+// describeVersions goes by the id, or without one by the task's name for the template.
+func (k keeper) describeVersions(ctx context.Context, id string) ([]types.LaunchTemplateVersion, error) {
+	input := &ec2.DescribeLaunchTemplateVersionsInput{MaxResults: new(int32(200))}
+	if id != "" {
+		input.LaunchTemplateId = &id
+	} else {
+		input.LaunchTemplateName = &k.options.TemplateName
+	}
+	pages := ec2.NewDescribeLaunchTemplateVersionsPaginator(k.ec2, input)
+	return awsx.All(ctx, pages, func(page *ec2.DescribeLaunchTemplateVersionsOutput) []types.LaunchTemplateVersion {
 		return page.LaunchTemplateVersions
 	})
-	if err != nil {
-		return nil, err
-	}
-	return &state{template: template, tags: ec2x.Tags(template.Tags), versions: versions}, nil
 }
 
 func (k keeper) Pending(have, want, now *state) string {
