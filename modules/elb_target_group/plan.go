@@ -66,6 +66,7 @@ func (r *targetGroup) planCreate(steps *resource.Steps, want *state) {
 			return err
 		}
 		want.group = out.TargetGroups[0]
+		r.arn = want.group.TargetGroupArn
 		return nil
 	}, "create target group %s", r.params.Name)
 }

@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/elasticloadbalancingv2/types"
 
 	"github.com/ansiblego/ansible-go-aws/internal/awsx"
@@ -20,6 +21,8 @@ type targetGroup struct {
 	attributes elbv2x.Attributes
 	// managesTargets says that the task's targets apply.
 	managesTargets bool
+	// arn is the group's, once a read or its creation has told it.
+	arn *string
 }
 
 type state struct {
@@ -30,17 +33,48 @@ type state struct {
 	targets map[string]types.TargetDescription
 }
 
+// Find takes two round trips, since the details go by the group's ARN. A read-back knows the ARN, and takes one.
 func (r *targetGroup) Find(ctx context.Context) (*state, error) {
+	var (
+		group      *types.TargetGroup
+		details    *state
+		detailsErr error
+	)
+	lookUps := []func(context.Context) error{awsx.Into(&group, r.findGroup)}
+	if r.arn != nil {
+		lookUps = append(lookUps, awsx.KeepError(&detailsErr, awsx.Into(&details, r.readDetails)))
+	}
+	if err := awsx.Together(ctx, lookUps...); err != nil || group == nil {
+		return nil, err
+	}
+	if r.params.State == "absent" {
+		return &state{group: *group}, nil
+	}
+	if aws.ToString(r.arn) != *group.TargetGroupArn {
+		r.arn = group.TargetGroupArn
+		details, detailsErr = r.readDetails(ctx)
+	}
+	if detailsErr != nil {
+		return nil, elbv2x.IgnoreNotFound(detailsErr)
+	}
+	details.group = *group
+	return details, nil
+}
+
+// findGroup returns nil when there is no such group.
+func (r *targetGroup) findGroup(ctx context.Context) (*types.TargetGroup, error) {
 	groups, err := r.client.GroupsNamed(ctx, r.params.Name)
 	if len(groups) == 0 {
 		return nil, err
 	}
-	s := &state{group: groups[0], targets: map[string]types.TargetDescription{}}
-	if r.params.State == "absent" {
-		return s, nil
-	}
-	arn := s.group.TargetGroupArn
-	err = awsx.Together(ctx, func(ctx context.Context) (err error) {
+	return &groups[0], nil
+}
+
+// readDetails returns a state that has all but the group itself.
+func (r *targetGroup) readDetails(ctx context.Context) (*state, error) {
+	s := &state{targets: map[string]types.TargetDescription{}}
+	arn := r.arn
+	err := awsx.Together(ctx, func(ctx context.Context) (err error) {
 		s.attributes, err = r.client.GroupAttributes(ctx, arn)
 		return err
 	}, func(ctx context.Context) error {
@@ -59,10 +93,7 @@ func (r *targetGroup) Find(ctx context.Context) (*state, error) {
 		}
 		return err
 	})
-	if err != nil {
-		return nil, elbv2x.IgnoreNotFound(err)
-	}
-	return s, nil
+	return s, err
 }
 
 func (r *targetGroup) Pending(_, want, now *state) string {
