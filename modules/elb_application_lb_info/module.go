@@ -64,11 +64,13 @@ func read(ctx context.Context, p params) (*result, error) {
 		listed[i] = &listing{view: elbv2x.BalancerView{LoadBalancer: balancer}}
 		arns = append(arns, *balancer.LoadBalancerArn)
 	}
-	tags, err := client.Tags(ctx, arns...)
-	if err != nil {
-		return nil, err
+	var tags map[string]map[string]string
+	readTags := func(ctx context.Context) (err error) {
+		tags, err = client.Tags(ctx, arns...)
+		return err
 	}
-	if err := p.readDetails(ctx, client, listed); err != nil {
+	readDetails := func(ctx context.Context) error { return p.readDetails(ctx, client, listed) }
+	if err := awsx.Together(ctx, readTags, readDetails); err != nil {
 		return nil, err
 	}
 	if p.Rules {

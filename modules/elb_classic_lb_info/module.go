@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	elb "github.com/aws/aws-sdk-go-v2/service/elasticloadbalancing"
-	"github.com/aws/aws-sdk-go-v2/service/elasticloadbalancing/types"
 
 	"github.com/ansiblego/ansible-go-aws/internal/awsx"
 	"github.com/ansiblego/ansible-go-aws/internal/elbx"
@@ -62,6 +61,9 @@ func read(ctx context.Context, p params) (*result, error) {
 		return nil, err
 	}
 	api := elb.NewFromConfig(cfg)
+	if len(names) == 1 {
+		return readOne(ctx, api, names[0])
+	}
 	var balancers []elbx.Balancer
 	if names == nil {
 		balancers, err = elbx.All(ctx, api)
@@ -71,56 +73,45 @@ func read(ctx context.Context, p params) (*result, error) {
 	if err != nil {
 		return nil, err
 	}
-	views, err := describe(ctx, api, balancers)
-	return &result{views}, err
+	return readRest(ctx, api, balancers)
 }
 
-// describe reads the rest about each balancer, and leaves out those that are deleted meanwhile.
-func describe(ctx context.Context, api *elb.Client, balancers []elbx.Balancer) ([]view, error) {
+// readOne makes all its calls at once, since each needs only the name.
+// With many names, that could waste two calls on each one that does not exist.
+func readOne(ctx context.Context, api *elb.Client, name string) (*result, error) {
+	var (
+		balancers  []elbx.Balancer
+		found      details
+		detailsErr error
+	)
+	names := []string{name}
+	err := awsx.Together(ctx,
+		func(ctx context.Context) (err error) {
+			balancers, err = elbx.Named(ctx, api, names)
+			return err
+		},
+		awsx.KeepError(&detailsErr, func(ctx context.Context) error { return found.read(ctx, api, names) }),
+	)
+	if err != nil || len(balancers) == 0 {
+		return &result{}, err
+	}
+	if detailsErr != nil {
+		return nil, detailsErr
+	}
+	if found.missed.Load() { // it was just created, or just deleted
+		return readRest(ctx, api, balancers)
+	}
+	return found.result(ctx, balancers), nil
+}
+
+func readRest(ctx context.Context, api *elb.Client, balancers []elbx.Balancer) (*result, error) {
 	var names []string
 	for _, b := range balancers {
 		names = append(names, elbx.Name(b))
 	}
-	var tags map[string]map[string]string
-	attributes := make([]*types.LoadBalancerAttributes, len(names))
-	health := make([][]types.InstanceState, len(names))
-
-	// All in one list, so that they share one limit on open connections.
-	lookUps := []func(context.Context) error{
-		func(ctx context.Context) (err error) {
-			tags, err = elbx.Tags(ctx, api, names)
-			return err
-		},
-	}
-	for i, name := range names {
-		lookUps = append(lookUps,
-			func(ctx context.Context) (err error) {
-				attributes[i], err = readAttributes(ctx, api, name)
-				return err
-			},
-			func(ctx context.Context) (err error) {
-				health[i], err = elbx.Health(ctx, api, name)
-				return awsx.Ignore(err, elbx.NotFound)
-			},
-		)
-	}
-	if err := awsx.Together(ctx, lookUps...); err != nil {
+	var found details
+	if err := found.read(ctx, api, names); err != nil {
 		return nil, err
 	}
-	var views []view
-	for i, b := range balancers {
-		if _, exists := tags[names[i]]; exists {
-			views = append(views, viewOf(ctx, b, tags[names[i]], attributes[i], health[i]))
-		}
-	}
-	return views, nil
-}
-
-func readAttributes(ctx context.Context, api *elb.Client, name string) (*types.LoadBalancerAttributes, error) {
-	attributes, err := elbx.Attributes(ctx, api, name)
-	// ec2_elb_facts never read them, so an IAM policy written for it need not allow that.
-	if awsx.IsCode(err, elbx.NotFound) || awsx.IsDenied(err) && calledEC2ELB(ctx) {
-		return nil, nil
-	}
-	return &attributes, err
+	return found.result(ctx, balancers), nil
 }

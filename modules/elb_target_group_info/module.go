@@ -4,7 +4,7 @@ package elbtargetgroupinfo
 import (
 	"context"
 	"encoding/json"
-	"slices"
+	"sync/atomic"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	elbv2 "github.com/aws/aws-sdk-go-v2/service/elasticloadbalancingv2"
@@ -64,27 +64,58 @@ func read(ctx context.Context, p params) (*result, error) {
 	if err != nil {
 		return nil, err
 	}
+	listed := make([]*listing, len(groups))
 	var arns []string
-	for _, group := range groups {
+	for i, group := range groups {
+		group.LoadBalancerArns = append([]string{}, group.LoadBalancerArns...)
+		listed[i] = &listing{view: groupView{GroupView: elbv2x.GroupView{TargetGroup: group}}}
 		arns = append(arns, *group.TargetGroupArn)
 	}
-	tags, err := client.Tags(ctx, arns...)
-	if err != nil {
+	// All in one list, so that they share one limit on open connections.
+	var tags map[string]map[string]string
+	lookUps := []func(context.Context) error{func(ctx context.Context) (err error) {
+		tags, err = client.Tags(ctx, arns...)
+		return err
+	}}
+	for _, l := range listed {
+		lookUps = append(lookUps, func(ctx context.Context) (err error) {
+			l.attributes, err = client.GroupAttributes(ctx, l.view.TargetGroupArn)
+			return l.noteDeleted(err)
+		})
+		if p.Health {
+			lookUps = append(lookUps, func(ctx context.Context) (err error) {
+				l.view.TargetsHealthDescription, err = client.Health(ctx, l.view.TargetGroupArn)
+				return l.noteDeleted(err)
+			})
+		}
+	}
+	if err := awsx.Together(ctx, lookUps...); err != nil {
 		return nil, err
 	}
-	views, err := awsx.Map(ctx, groups, func(ctx context.Context, group types.TargetGroup) (json.RawMessage, error) {
-		group.LoadBalancerArns = append([]string{}, group.LoadBalancerArns...)
-		view := groupView{GroupView: elbv2x.GroupView{TargetGroup: group, Tags: tags[*group.TargetGroupArn]}}
-		attributes, err := client.GroupAttributes(ctx, group.TargetGroupArn)
-		if err == nil && p.Health {
-			view.TargetsHealthDescription, err = client.Health(ctx, group.TargetGroupArn)
+	views := []json.RawMessage{}
+	for _, l := range listed {
+		if !l.deleted.Load() {
+			l.view.Tags = tags[*l.view.TargetGroupArn]
+			views = append(views, l.attributes.Beside(l.view))
 		}
-		if err != nil {
-			return nil, awsx.Ignore(err, elbv2x.GroupNotFound) // deleted meanwhile
-		}
-		return attributes.Beside(view), nil
-	})
-	return &result{slices.DeleteFunc(views, func(view json.RawMessage) bool { return view == nil })}, err
+	}
+	return &result{views}, nil
+}
+
+// listing is what has been read about one target group.
+type listing struct {
+	view       groupView
+	attributes elbv2x.Attributes
+	deleted    atomic.Bool
+}
+
+// noteDeleted is no error for a group that was deleted meanwhile.
+func (l *listing) noteDeleted(err error) error {
+	if awsx.IsCode(err, elbv2x.GroupNotFound) {
+		l.deleted.Store(true)
+		return nil
+	}
+	return err
 }
 
 func (p params) find(ctx context.Context, client elbv2x.Client) ([]types.TargetGroup, error) {
