@@ -40,6 +40,8 @@ type Account struct {
 	After func(Call) error
 	// Calls lists the calls so far, without those that a hook or an outage refused.
 	Calls []Call
+	// Latency is how long each call takes to reach the account. Calls that are made together wait together.
+	Latency time.Duration
 
 	lock       sync.Mutex
 	services   []any
@@ -125,6 +127,7 @@ func (a *Account) Outage(d time.Duration, err error) {
 
 // invoke makes one call, through the hooks.
 func (a *Account) invoke(actor string, input any) (any, error) {
+	time.Sleep(a.Latency)
 	a.lock.Lock()
 	defer a.lock.Unlock()
 	a.Advance()
