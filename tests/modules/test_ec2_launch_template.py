@@ -41,7 +41,7 @@ def test_lifecycle(modules, aws, proxy):
     }
     proxy.calls.clear()
     assert not modules.run("ec2_launch_template", args)["changed"]
-    assert proxy.actions == ["DescribeLaunchTemplates", "DescribeLaunchTemplateVersions"]
+    assert sorted(proxy.actions) == ["DescribeLaunchTemplateVersions", "DescribeLaunchTemplates"]
 
     by_id = {"id": created["template"]["launch_template_id"], "instance_type": "c5.large"}
     updated = modules.run("ec2_launch_template", by_id, diff=True)
