@@ -6,12 +6,13 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from tests.bench import scale
+from tests.bench.conditions import NEAR, SLOW
 from tests.compat.parity.documents import READ, TRUST
 from tests.harness.aws import Emulator
 from tests.harness.proxy import Hook
 from tests.harness.world import World, seed
 
-DELAYS = (0, 0.05)
+CONDITIONS = (NEAR, SLOW)
 
 
 @dataclass(frozen=True)
@@ -25,8 +26,9 @@ class Case:
     differs: Sequence[str] = ()
     """Patterns for what docs/differences.md lists. Keys that only we return need none."""
     hook: Hook = lambda call: None
-    rounds: int = 7
-    delays: Sequence[float] = DELAYS
+    rounds: int = 3
+    """With 0, the case is not timed, and only its calls are counted."""
+    conditions: Sequence[str] = CONDITIONS
 
     @property
     def title(self) -> str:
@@ -114,6 +116,11 @@ def add_cluster(aws: Emulator, world: World) -> dict[str, Any]:
     return {"name": "demo", "vpc": world.vpc_id, "node_groups": [web]}
 
 
+def one_group(aws: Emulator) -> list[Case]:
+    add_group(aws, 3)
+    return [ASG_FACTS]
+
+
 def reads(aws: Emulator) -> list[Case]:
     world = add_group(aws, 3)
     vpc = {"vpc-id": world.vpc_id}
@@ -181,11 +188,11 @@ def refreshes(aws: Emulator) -> list[Case]:
     ]
 
 
-def instances(count: int, rounds: int, delays: Sequence[float] = DELAYS) -> Scenario:
+def instances(count: int, rounds: int = 3, conditions: Sequence[str] = CONDITIONS) -> Scenario:
     def scenario(aws: Emulator) -> list[Case]:
         add_group(aws, 1)
         what, lists, hook = f"{count:,} instances", ("instances", count), scale.instances(count)
-        return [Case("ec2_instance_facts", what, {}, lists=lists, hook=hook, rounds=rounds, delays=delays)]
+        return [Case("ec2_instance_facts", what, {}, lists=lists, hook=hook, rounds=rounds, conditions=conditions)]
 
     return scenario
 
@@ -193,16 +200,21 @@ def instances(count: int, rounds: int, delays: Sequence[float] = DELAYS) -> Scen
 def many_groups(aws: Emulator) -> list[Case]:
     add_group(aws, 3)
     args, hook = {"tags": {"cluster": "cluster7"}}, scale.groups(500)
-    return [Case("ec2_asg_facts", "2 of 500 groups by tag", args, False, ("results", 2), GROUP_FORMS, hook, rounds=5)]
+    return [Case("ec2_asg_facts", "2 of 500 groups by tag", args, False, ("results", 2), GROUP_FORMS, hook)]
 
 
 def many_roles(aws: Emulator) -> list[Case]:
     for number in range(100):
         add_role(aws, f"role{number:03}")
-    return [Case("iam_role_facts", "100 roles", {}, lists=("iam_roles", 100), rounds=3)]
+    return [Case("iam_role_facts", "100 roles", {}, lists=("iam_roles", 100))]
 
 
 def many_vpcs(aws: Emulator) -> list[Case]:
     for number in range(49):  # beside the default one
         aws.client("ec2").create_vpc(CidrBlock=f"10.{number}.0.0/16")
-    return [Case("ec2_vpc_net_facts", "50 VPCs", {}, lists=("vpcs", 50), rounds=3)]
+    return [Case("ec2_vpc_net_facts", "50 VPCs", {}, lists=("vpcs", 50))]
+
+
+# What each way of calling a module is timed with.
+SMALL: Scenario = one_group
+LARGE: Scenario = instances(750, rounds=2)

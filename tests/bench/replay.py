@@ -1,19 +1,30 @@
-"""A loopback server that answers with recorded replies, at once or after a delay."""
+"""Answers calls with recorded replies."""
 
-import asyncio
 import re
+import socket
+import ssl
 import threading
 import time
-from collections import Counter
-from collections.abc import Iterator
-from contextlib import contextmanager
-from typing import Any
+from collections import Counter, deque
+from dataclasses import dataclass
+from datetime import datetime, timedelta, timezone
+from typing import BinaryIO
 
 from tests.harness.proxy import Reply
 
-# The one part of a request that differs from run to run.
-CLIENT_TOKEN = re.compile(rb"ClientToken=[^&]*")
+ROLE = "arn:aws:iam::123456789012:role/deploy"
+
 CONTENT_LENGTH = re.compile(rb"content-length: *(\d+)", re.IGNORECASE)
+SIGNED_FOR = re.compile(rb"/(\w+)/aws4_request")
+
+
+def key_of(body: bytes) -> bytes:
+    """Returns the request without what differs from run to run: its token, and the order of its parameters."""
+    return b"&".join(sorted(part for part in body.split(b"&") if not part.startswith(b"ClientToken=")))
+
+
+def is_write(request: bytes) -> bool:
+    return not re.search(rb"(^|&)Action=(Describe|Get|List)", request)
 
 
 def on_the_wire(reply: Reply) -> bytes:
@@ -22,73 +33,122 @@ def on_the_wire(reply: Reply) -> bytes:
     return "\r\n".join(lines).encode() + reply.body
 
 
-class Tape:
-    """The replies that one run got. A request that is repeated gets them in turn, and then the last for good."""
+def assumed_role() -> Reply:
+    expiry = datetime.now(timezone.utc) + timedelta(hours=1)
+    body = (
+        '<AssumeRoleResponse xmlns="https://sts.amazonaws.com/doc/2011-06-15/"><AssumeRoleResult><Credentials>'
+        "<AccessKeyId>assumed-key-id</AccessKeyId><SecretAccessKey>assumed-secret-key</SecretAccessKey>"
+        f"<SessionToken>assumed-session-token</SessionToken><Expiration>{expiry:%Y-%m-%dT%H:%M:%SZ}</Expiration>"
+        "</Credentials><AssumedRoleUser><Arn>arn:aws:sts::123456789012:assumed-role/deploy/bench</Arn>"
+        "<AssumedRoleId>AROAEXAMPLE:bench</AssumedRoleId></AssumedRoleUser></AssumeRoleResult></AssumeRoleResponse>"
+    )
+    return Reply(200, body.encode())
 
-    def __init__(self) -> None:
-        self.replies: dict[bytes, list[bytes]] = {}
 
-    def add(self, request: bytes, reply: Reply) -> None:
-        self.replies.setdefault(CLIENT_TOKEN.sub(b"", request), []).append(on_the_wire(reply))
+@dataclass(frozen=True)
+class Exchange:
+    request: bytes
+    reply: bytes
+
+
+Tape = list[Exchange]
+"""The calls of one run, in order. Tapes can be joined and repeated, for a playbook of several tasks."""
+
+
+class Playback:
+    """One playing of a tape. Calls may come in any order, or together."""
+
+    def __init__(self, tape: Tape, delay: float = 0, key_id: str = "") -> None:
+        """Each reply waits for the delay. Each call must be signed with the key, or else be the one to get it."""
+        self.delay = delay
+        self.key_id = key_id.encode()
+        self.lock = threading.Lock()
+        self.calls = 0
+        self.busy = 0.0
+        self.faults: list[str] = []
+        self.unrecorded: list[bytes] = []
+        self.writes: Counter[bytes] = Counter()
+        self.recorded_writes: Counter[bytes] = Counter()
+        # By request, its replies, each with the number of writes that came before it.
+        self.replies: dict[bytes, deque[tuple[int, bytes]]] = {}
+        for exchange in tape:
+            self.replies.setdefault(exchange.request, deque()).append((self.recorded_writes.total(), exchange.reply))
+            if is_write(exchange.request):
+                self.recorded_writes[exchange.request] += 1
+
+    def answer(self, host: str, head: bytes, body: bytes) -> bytes:
+        request = key_of(body)
+        signed_for = SIGNED_FOR.search(head)
+        with self.lock:
+            self.calls += 1
+            if not signed_for or signed_for[1].decode() != host:
+                self.faults.append(f"{request!r} was sent to {host}")
+            if request.startswith(b"Action=AssumeRole&"):
+                return on_the_wire(assumed_role())
+            if self.key_id not in head:
+                self.faults.append(f"{request!r} was not signed with {self.key_id!r}")
+            reply = self.next_reply(request)
+            if is_write(request):
+                self.writes[request] += 1
+            return reply
+
+    def next_reply(self, request: bytes) -> bytes:
+        """A repeated request gets its replies in turn, and then the last for good."""
+        replies = self.replies.get(request)
+        if not replies:
+            # A read made on the chance that it is needed may not have got out while recording. If the module
+            # does need it, it fails.
+            self.unrecorded.append(request)
+            return on_the_wire(Reply(400, b""))
+        # Nor may such a read have got out this time. Its reply must not answer a later one, after a write.
+        while not is_write(request) and self.is_outdated(replies):
+            replies.popleft()
+        _, reply = replies.popleft() if len(replies) > 1 else replies[0]
+        return reply
+
+    def is_outdated(self, replies: deque[tuple[int, bytes]]) -> bool:
+        first_writes = replies[0][0]
+        return any(first_writes < writes <= self.writes.total() for writes, _ in replies)
+
+    def verify(self) -> None:
+        """Fails unless the run made the very writes that were recorded."""
+        assert not self.faults, self.faults[:3]
+        extra, missing = self.writes - self.recorded_writes, self.recorded_writes - self.writes
+        assert not extra and not missing, f"writes not recorded: {list(extra)[:3]}; not made: {list(missing)[:3]}"
+
+
+def read_head(stream: BinaryIO) -> bytes:
+    """Returns a request's lines up to the empty one, or nothing if the client hangs up first."""
+    head = b""
+    while line := stream.readline():
+        if line == b"\r\n":
+            return head
+        head += line
+    return b""
 
 
 class Replay:
-    def __init__(self) -> None:
-        self.url = ""
-        self.play(Tape(), 0)
+    """Just enough HTTP for the two SDKs, since http.server would take a tenth of a module's whole run."""
 
-    def play(self, tape: Tape, delay: float) -> None:
-        """Starts a tape from its beginning."""
-        self.tape, self.delay = tape, delay
-        self.asked: Counter[bytes] = Counter()
-        self.unrecorded: list[bytes] = []
-        self.busy = 0.0
+    def __init__(self, tls: ssl.SSLContext) -> None:
+        self.tls = tls
+        self.playback = Playback([])
 
-    def answer(self, request: bytes) -> bytes:
-        request = CLIENT_TOKEN.sub(b"", request)
-        self.asked[request] += 1
-        if replies := self.tape.replies.get(request):
-            return replies[min(self.asked[request], len(replies)) - 1]
-        self.unrecorded.append(request)
-        return on_the_wire(Reply(400, b""))
-
-
-class Connection(asyncio.Protocol):
-    """Just enough HTTP for the two SDKs, since http.server would take a tenth of a binary's whole run."""
-
-    def __init__(self, replay: Replay) -> None:
-        self.replay = replay
-        self.received = b""
-
-    def connection_made(self, transport: Any) -> None:
-        self.transport: asyncio.Transport = transport
-
-    def data_received(self, data: bytes) -> None:
-        started = time.thread_time()
-        self.received += data
-        head, whole, body = self.received.partition(b"\r\n\r\n")
-        length = CONTENT_LENGTH.search(head)
-        if whole and length and len(body) >= int(length[1]):
-            self.received = b""
-            reply = self.replay.answer(body)
-            if self.replay.delay:
-                asyncio.get_running_loop().call_later(self.replay.delay, self.transport.write, memoryview(reply))
-            else:
-                self.transport.write(memoryview(reply))
-        self.replay.busy += time.thread_time() - started
-
-
-@contextmanager
-def replaying() -> Iterator[Replay]:
-    replay, loop = Replay(), asyncio.new_event_loop()
-    server = loop.run_until_complete(loop.create_server(lambda: Connection(replay), "127.0.0.1", 0))
-    replay.url = f"http://127.0.0.1:{server.sockets[0].getsockname()[1]}"
-    thread = threading.Thread(target=loop.run_forever)
-    thread.start()
-    try:
-        yield replay
-    finally:
-        loop.call_soon_threadsafe(loop.stop)
-        thread.join()
-        server.close()
-        loop.close()
+    def serve(self, host: str, connection: socket.socket) -> None:
+        playback = self.playback
+        with self.tls.wrap_socket(connection, server_side=True) as secure, secure.makefile("rb") as requests:
+            counted = 0.0
+            while head := read_head(requests):
+                length = CONTENT_LENGTH.search(head)
+                size = int(length[1]) if length else 0
+                body = requests.read(size)
+                if len(body) < size:
+                    return
+                reply = playback.answer(host, head, body)
+                if playback.delay:
+                    time.sleep(playback.delay)
+                # Before the reply, since the run may end on it.
+                spent = time.thread_time()
+                playback.busy += spent - counted
+                counted = spent
+                secure.sendall(reply)

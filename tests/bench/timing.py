@@ -3,60 +3,80 @@
 import statistics
 import subprocess
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 GNU_TIME = "/usr/bin/time"
 PYTHON, OURS = "python", "ours"
+SET_FACT = "set_fact"
+"""A third side: the least that Ansible spends on any task."""
 
 
 @dataclass
 class Sample:
     seconds: float
-    mib: float | None = None
-    calls: float | None = None
+    calls: float = 0
+    mib: float = 0
     slept: float = 0
     """What a Python module paused for, or would have."""
     served: float = 0
-    """The replay server's own time."""
+    """The replay server's processor time."""
 
 
 @dataclass
 class Series:
     samples: list[Sample] = field(default_factory=list)
 
-    def median(self, measure: str) -> float | None:
-        values = [value for sample in self.samples if (value := getattr(sample, measure)) is not None]
-        return statistics.median(values) if values else None
+    def median(self, measure: str) -> float:
+        return statistics.median(float(getattr(sample, measure)) for sample in self.samples)
 
     @property
     def seconds(self) -> float:
-        return statistics.median(sample.seconds for sample in self.samples)
+        return self.median("seconds")
 
     @property
     def mib(self) -> float:
-        return max(sample.mib or 0 for sample in self.samples)
+        return max(sample.mib for sample in self.samples)
 
     @property
     def spread(self) -> float:
         """Half the interquartile range, as a share of the median."""
+        if len(self.samples) < 2:
+            return 0
         low, _, high = statistics.quantiles([sample.seconds for sample in self.samples], method="inclusive")
         return (high - low) / 2 / self.seconds
 
 
 @dataclass
 class Figure:
-    """One piece of work at one delay, as done by each side."""
+    """One piece of work under one condition, as done by each side."""
 
-    row: str
     title: str
-    delay: float
+    condition: str
     sides: dict[str, Series]
+    changes: bool = False
 
     @property
     def ratio(self) -> float:
         return self.sides[PYTHON].seconds / self.sides[OURS].seconds
+
+    @staticmethod
+    def from_dict(stored: dict[str, Any]) -> "Figure":
+        sides = {
+            side: Series([Sample(**sample) for sample in series["samples"]]) for side, series in stored["sides"].items()
+        }
+        return Figure(stored["title"], stored["condition"], sides, stored["changes"])
+
+
+Results = dict[str, list[Figure]]
+"""By the name of the row."""
+
+
+def times(ratio: float) -> str:
+    """Rounds down, so that a figure never shows as better than it is."""
+    return f"{int(ratio)}x" if ratio >= 20 else f"{int(ratio * 10) / 10}x"
 
 
 @dataclass(frozen=True)
@@ -78,13 +98,19 @@ class Command:
             seconds = time.perf_counter() - started
         if status:
             raise RuntimeError(f"{self.argv} failed:\n{self.output.read_text()[-3000:]}\n{errors.read_text()[-3000:]}")
-        return Sample(seconds, int(weight.read_text()) / 1024 if weigh else None)
+        return Sample(seconds, mib=int(weight.read_text()) / 1024 if weigh else 0)
 
 
-def alternate(sides: dict[str, Callable[[bool], Sample]], rounds: int) -> dict[str, Series]:
-    """Runs each side once a round, in an order that reverses. The first round also weighs."""
-    series = {name: Series() for name in sides}
+Timer = Callable[[bool], Sample]
+"""Does the work once. With True, it also weighs its memory."""
+
+
+def alternate(timers: Mapping[str, Timer], rounds: int, our_turns: int = 1) -> dict[str, Series]:
+    """Runs each side in each round, in an order that reverses. A side's first run also weighs."""
+    series = {side: Series() for side in timers}
     for number in range(rounds):
-        for name in reversed(sides) if number % 2 else sides:
-            series[name].samples.append(sides[name](number == 0))
+        for side in reversed(list(timers)) if number % 2 else timers:
+            samples = series[side].samples
+            for _ in range(our_turns if side == OURS else 1):
+                samples.append(timers[side](not samples))
     return series

@@ -49,17 +49,17 @@ def access(aws: Emulator) -> list[Case]:
         Case("ec2_key", "no change", key | {"force": False}),
         Case("iam_server_certificate", "no change", certificate),
         Case("iam_instance_profile", "no change", {"name": "front"}),
-        Case("ec2_security_group", "create", group | new, changes=True, rounds=5),
-        Case("ec2_key", "import", key | new, changes=True, rounds=5),
-        Case("iam_server_certificate", "upload", certificate | new, changes=True, rounds=5),
-        Case("iam_instance_profile", "create", new, changes=True, differs=["diff.*"], rounds=5),
+        Case("ec2_security_group", "create", group | new, changes=True),
+        Case("ec2_key", "import", key | new, changes=True),
+        Case("iam_server_certificate", "upload", certificate | new, changes=True),
+        Case("iam_instance_profile", "create", new, changes=True, differs=["diff.*"]),
     ]
 
 
 def rules(count: int) -> Scenario:
     def scenario(aws: Emulator) -> list[Case]:
         group = add_security_group(aws, count)
-        return [Case("ec2_security_group", f"{count} rules", group, lists=("ip_permissions", 1), rounds=3)]
+        return [Case("ec2_security_group", f"{count} rules", group, lists=("ip_permissions", 1))]
 
     return scenario
 

@@ -3,6 +3,7 @@
 from typing import Any
 
 from tests.bench.cases import Case, Row, Scenario, life
+from tests.bench.conditions import NEAR
 from tests.harness.aws import Emulator
 from tests.harness.world import World, seed
 
@@ -56,10 +57,16 @@ def many(size: int) -> Scenario:
         listed = ("load_balancers", 2 * size)
         first_page = ["listeners.0.rules: *"] if size > 50 else []  # Python returns only 50 rules
         return [
-            Case("elb_application_lb_info", f"{2 * size} balancers", {}, lists=listed, rounds=2, delays=[0]),
-            Case("elb_target_group", f"create with {10 * size} targets", web, True, rounds=2, delays=[0]),
+            Case("elb_application_lb_info", f"{2 * size} balancers", {}, lists=listed, rounds=2, conditions=[NEAR]),
+            Case("elb_target_group", f"create with {10 * size} targets", web, True, rounds=2, conditions=[NEAR]),
             Case(
-                "elb_application_lb", f"create with {size} rules", shop, True, differs=first_page, rounds=2, delays=[0]
+                "elb_application_lb",
+                f"create with {size} rules",
+                shop,
+                True,
+                differs=first_page,
+                rounds=2,
+                conditions=[NEAR],
             ),
         ]
 

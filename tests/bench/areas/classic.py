@@ -3,6 +3,7 @@
 from typing import Any
 
 from tests.bench.cases import Case, Row, Scenario, life
+from tests.bench.conditions import NEAR
 from tests.harness.aws import Emulator
 from tests.harness.world import World, seed
 
@@ -44,7 +45,7 @@ def tasks(aws: Emulator) -> list[Case]:
 def listing(count: int) -> Scenario:
     def scenario(aws: Emulator) -> list[Case]:
         add_balancers(aws, count)
-        return [Case("elb_classic_lb_info", f"{count} balancers", {}, lists=("elbs", count), rounds=3, delays=[0])]
+        return [Case("elb_classic_lb_info", f"{count} balancers", {}, lists=("elbs", count), conditions=[NEAR])]
 
     return scenario
 

@@ -2,6 +2,7 @@
 
 from tests.bench import cases
 from tests.bench.cases import Row
+from tests.bench.conditions import NEAR
 
 # A launch template that stands in for a launch configuration wins over a real one of the same name. So the template
 # has to be looked for every time, which is done alongside the other call.
@@ -20,8 +21,8 @@ ROWS = {
     "reads": Row(cases.reads, extra_calls={"`ec2_lc_facts`, one by name": STAND_IN}),
     "writes": Row(cases.writes, extra_calls={"`ec2_lc`, already absent": STAND_IN} | ASKED_EARLY),
     "refreshes": Row(cases.refreshes, needs_fake=True),
-    "instances": Row(cases.instances(2000, 5), large=True),
-    "fleet": Row(cases.instances(20000, 2, [0]), large=True),
+    "instances": Row(cases.instances(2000, 3), large=True),
+    "fleet": Row(cases.instances(20000, 2, [NEAR]), large=True, tenfold_of="instances"),
     "groups": Row(cases.many_groups, large=True),
     "roles": Row(cases.many_roles, large=True),
     "vpcs": Row(cases.many_vpcs, large=True),

@@ -24,7 +24,7 @@ def search(count: int) -> Scenario:
         for number in range(count):
             add_image(aws, f"web-{number}")
         query = {"owner": "self", "name": "web-*", "sort": "name"}
-        return [Case("ec2_ami_find", f"{count} images", query, lists=("results", count), rounds=3)]
+        return [Case("ec2_ami_find", f"{count} images", query, lists=("results", count))]
 
     return scenario
 

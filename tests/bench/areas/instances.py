@@ -2,6 +2,7 @@
 
 from tests.bench import scale
 from tests.bench.cases import Case, Row, Scenario, add_group
+from tests.bench.conditions import NEAR
 from tests.harness.aws import Emulator
 from tests.harness.world import seed
 
@@ -43,8 +44,7 @@ def fleet(count: int) -> Scenario:
                 lists,
                 ["msg: *"],
                 hook,
-                rounds=3,
-                delays=(0,),
+                conditions=[NEAR],
             )
         ]
 

@@ -49,7 +49,7 @@ def templates(count: int) -> Scenario:
     def scenario(aws: Emulator) -> list[Case]:
         add_templates(aws, add_group(aws, 0).image_id, count)
         listed = ("launch_templates", count)
-        return [Case("ec2_launch_template_info", f"{count} templates", {}, lists=listed, rounds=3, hook=list_all)]
+        return [Case("ec2_launch_template_info", f"{count} templates", {}, lists=listed, hook=list_all)]
 
     return scenario
 

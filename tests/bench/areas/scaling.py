@@ -40,8 +40,8 @@ def rules(aws: Emulator) -> list[Case]:
     add_group(aws, 0)
     cases = []
     for module, args in TASKS.items():
-        cases.append(Case(module, "create", args, changes=True, rounds=5))
-        cases.append(Case(module, "no change", args, rounds=5))
+        cases.append(Case(module, "create", args, changes=True))
+        cases.append(Case(module, "no change", args))
     return cases
 
 

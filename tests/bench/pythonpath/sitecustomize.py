@@ -17,4 +17,5 @@ def _noted(seconds: float) -> None:
     _sleep(seconds)
 
 
-time.sleep = _noted  # type: ignore[assignment]
+if "BENCH_SLEEPS" in os.environ:
+    time.sleep = _noted  # type: ignore[assignment]
