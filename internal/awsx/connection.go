@@ -126,10 +126,14 @@ func (c Connection) load(ctx context.Context, defaultRegion string) (aws.Config,
 		cfg.ConfigSources = slices.Insert(cfg.ConfigSources, 0, any(config.LoadOptions{BaseEndpoint: endpoint.String()}))
 	}
 	credentials := newRenewer(withBotoFile(ctx, cfg.Credentials), profileName(c.Profile))
+	if err := c.shareCredentials(ctx, cfg, credentials); err != nil {
+		return aws.Config{}, err
+	}
 	if err := credentials.requireSource(ctx); err != nil {
 		return aws.Config{}, err
 	}
 	cfg.Credentials = credentials
+	usePool(&cfg)
 	err = c.instrument(ctx, &cfg, client)
 	return cfg, err
 }

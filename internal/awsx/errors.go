@@ -63,7 +63,7 @@ func (e *Error) fix() string {
 		return "The caller needs the IAM permission " + e.action
 	case isExpired(e.cause):
 		return "Renew the credentials, and check this host's clock"
-	case IsCode(e.cause, "InvalidClientTokenId", "AuthFailure", "SignatureDoesNotMatch", "UnrecognizedClientException"):
+	case isInvalid(e.cause):
 		return "Check the access key, secret key and session token, and that the account may use this region"
 	case kind == throttled:
 		return "Run fewer forks, or raise aws_config.retries.max_attempts"
@@ -131,6 +131,10 @@ func IsDenied(err error) bool {
 // isExpired reports whether AWS found the session token out of date. EC2 says RequestExpired.
 func isExpired(err error) bool {
 	return IsCode(err, "ExpiredToken", "ExpiredTokenException", "RequestExpired")
+}
+
+func isInvalid(err error) bool {
+	return IsCode(err, "InvalidClientTokenId", "InvalidToken", "AuthFailure", "SignatureDoesNotMatch", "UnrecognizedClientException")
 }
 
 // Ignore returns nil for an error with one of the codes, such as "not found" from a delete.

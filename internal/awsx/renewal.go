@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
@@ -29,17 +30,29 @@ const (
 type renewer struct {
 	source  aws.CredentialsProvider
 	profile string
+	// held says that the task has had credentials.
+	held atomic.Bool
 
 	// lock guards the fields below. It is a channel so that waiting for it can be cancelled.
 	lock    chan struct{}
 	current aws.Credentials
-	// refused says that AWS has called current expired.
+	// sharing is nil for a task that is on its own.
+	sharing *sharing
+	// refused says that AWS has called current expired or invalid.
 	refused bool
 	renewAt time.Time
 }
 
 func newRenewer(source aws.CredentialsProvider, profile string) *renewer {
 	return &renewer{source: source, profile: profile, lock: make(chan struct{}, 1)}
+}
+
+// share makes a new renewer share its credentials, and start with those of an earlier task.
+func (r *renewer) share(ctx context.Context, s *sharing) {
+	r.sharing = s
+	if found, ok := s.find(ctx); ok {
+		r.hold(ctx, found)
+	}
 }
 
 func (r *renewer) acquire(ctx context.Context) error {
@@ -80,15 +93,27 @@ func (r *renewer) renew(ctx context.Context) error {
 	if cache, ok := r.source.(*aws.CredentialsCache); ok && r.current.HasKeys() {
 		cache.Invalidate()
 	}
-	fresh, err := r.source.Retrieve(ctx)
+	fresh, err := r.fetch(ctx)
 	if err != nil {
 		return err
 	}
+	r.hold(ctx, fresh)
+	return nil
+}
+
+func (r *renewer) fetch(ctx context.Context) (aws.Credentials, error) {
+	if r.sharing != nil {
+		return r.sharing.retrieve(ctx, r.source)
+	}
+	return r.source.Retrieve(ctx)
+}
+
+func (r *renewer) hold(ctx context.Context, fresh aws.Credentials) {
 	ansiblemod.Conceal(ctx, fresh.AccessKeyID, fresh.SecretAccessKey, fresh.SessionToken)
 	r.current = fresh
 	r.refused = false
 	r.renewAt = renewalTime(fresh.Expires)
-	return nil
+	r.held.Store(true)
 }
 
 // renewalTime leaves short-lived credentials half their life: those of an hour
@@ -106,14 +131,17 @@ func (r *renewer) renewable() bool {
 	return !aws.IsCredentialsProvider(r.source, credentials.StaticCredentialsProvider{})
 }
 
-// expire notes that AWS has called the credentials expired. It reports whether
+// refuse notes that AWS has called the credentials expired or invalid. It reports whether
 // that is final, as it is for a session token that the user gave us.
-func (r *renewer) expire(ctx context.Context) (final bool) {
+func (r *renewer) refuse(ctx context.Context) (final bool) {
 	if r.acquire(ctx) != nil {
 		return false
 	}
 	defer r.release()
 	r.refused = true
+	if r.sharing != nil {
+		r.sharing.drop(ctx, r.current)
+	}
 	return !r.renewable() && r.current.SessionToken != ""
 }
 

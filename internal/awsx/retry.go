@@ -111,8 +111,14 @@ func (c *call) recordFailure(ctx context.Context, err error) (again bool) {
 	case c.failure.lastUncertain && ctx.Value(onceKey{}) != nil:
 		return false // Once reads before it writes again
 	case isExpired(err) && !unsent && c.credentials != nil:
-		c.failure.expiredForGood = c.credentials.expire(ctx)
+		c.failure.expiredForGood = c.credentials.refuse(ctx)
 		again = c.credentials.renewable() && !c.renewed
+		c.renewed = true
+		return again
+	case isInvalid(err) && !unsent && c.credentials != nil && c.credentials.sharing != nil:
+		// They may be an earlier task's, from a role that has since been made anew.
+		c.credentials.refuse(ctx)
+		again = !c.renewed
 		c.renewed = true
 		return again
 	case kind == timedOut || kind == unreachable:
