@@ -7,6 +7,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/ansiblego/ansible-go-aws/internal/ansiblecfg"
 )
 
 // pathSetting is one of Ansible's search paths.
@@ -35,13 +37,13 @@ var (
 )
 
 // configured returns the setting as the file has it, or Ansible's default.
-func (s pathSetting) configured(cfg ansibleCfg) []string {
+func (s pathSetting) configured(cfg ansiblecfg.File) []string {
 	for _, key := range s.keys {
-		if value, ok := cfg[cfgKey{"defaults", key}]; ok {
-			return filepath.SplitList(value)
+		if cfg.Has("defaults", key) {
+			return filepath.SplitList(cfg.Get("defaults", key))
 		}
 	}
-	home := cmp.Or(os.Getenv("ANSIBLE_HOME"), cfg[cfgKey{"defaults", "home"}], "~/.ansible")
+	home := cmp.Or(os.Getenv("ANSIBLE_HOME"), cfg.Get("defaults", "home"), "~/.ansible")
 	return []string{home + "/" + s.subdir, "/usr/share/ansible/" + s.subdir}
 }
 
@@ -110,7 +112,7 @@ func (i installation) cfgSettings() (string, error) {
 	if err := i.prepare(); err != nil {
 		return "", err
 	}
-	cfg, err := readAnsibleCfg()
+	cfg, err := ansiblecfg.Read(ansiblecfg.Path())
 	if err != nil {
 		return "", err
 	}
@@ -122,9 +124,9 @@ func (i installation) cfgSettings() (string, error) {
 	text += collectionsSetting.keys[0] + " = " + strings.Join(collections, ":") + "\n"
 
 	text += cfgInventory
-	own := usersPlugins(cfg[cfgKey{"inventory", "enable_plugins"}])
+	own := usersPlugins(cfg.Get("inventory", "enable_plugins"))
 	if own == "" { // the file may hold our lines already
-		own = cfg[cfgKey{switchPlugin, "enable_plugins"}]
+		own = cfg.Get(switchPlugin, "enable_plugins")
 	}
 	if own == "" {
 		return text + "# enable_plugins = host_list, script, auto, yaml, ini, toml\n", nil

@@ -29,16 +29,16 @@ func replaceControls(text string, escape func(rune) string) string {
 	return b.String()
 }
 
-// printable writes control characters as escapes, such as \n and \x1b.
-func printable(text string) string {
+// Printable writes control characters as escapes, such as \n and \x1b.
+func Printable(text string) string {
 	return replaceControls(text, func(r rune) string { return strings.Trim(strconv.QuoteRuneToASCII(r), "'") })
 }
 
-// printableLines is printable, but keeps line breaks.
+// printableLines is Printable, but keeps line breaks.
 func printableLines(text string) string {
 	lines := strings.Split(text, "\n")
 	for i, line := range lines {
-		lines[i] = printable(line)
+		lines[i] = Printable(line)
 	}
 	return strings.Join(lines, "\n")
 }

@@ -31,7 +31,7 @@ type page struct {
 
 // line adds one line. All text passes through here, so none can control the terminal.
 func (p *page) line(color, text string) {
-	text = printable(text)
+	text = Printable(text)
 	if p.color && color != plain {
 		text = color + text + reset
 	}
@@ -143,7 +143,7 @@ func valueLines(value gjson.Result) (lines []string) {
 }
 
 func memberLines(m member) []string {
-	key := printable(m.key)
+	key := Printable(m.key)
 	lines := valueLines(m.value)
 	if isNested(m.value) {
 		return hang("", append([]string{key + ":"}, lines...))

@@ -1,4 +1,5 @@
-package main
+// Package ansiblecfg finds and reads ansible.cfg.
+package ansiblecfg
 
 import (
 	"os"
@@ -8,22 +9,36 @@ import (
 
 type cfgKey struct{ section, name string }
 
-// ansibleCfg is the configuration file that Ansible would read here. Reading it ourselves, and not
-// through ansible-config, keeps its values as they were typed, and works before any Ansible is on PATH.
-type ansibleCfg map[cfgKey]string
+// File is an ansible.cfg. Reading it ourselves, and not through ansible-config, keeps its values
+// as they were typed, and works before any Ansible is on PATH.
+type File map[cfgKey]string
 
-func readAnsibleCfg() (ansibleCfg, error) {
+// Get returns a setting, or "".
+func (f File) Get(section, name string) string { return f[cfgKey{section, name}] }
+
+// Has reports whether a setting is there, even if empty.
+func (f File) Has(section, name string) bool {
+	_, ok := f[cfgKey{section, name}]
+	return ok
+}
+
+// Path returns the file that Ansible would read here, or "".
+func Path() string {
 	for _, path := range cfgCandidates() {
-		if !exists(path) {
-			continue
+		if _, err := os.Stat(path); err == nil {
+			return path
 		}
-		text, err := os.ReadFile(path)
-		if err != nil {
-			return nil, err
-		}
-		return parseCfg(string(text)), nil
 	}
-	return ansibleCfg{}, nil
+	return ""
+}
+
+// Read reads a file. The path "" gives no settings.
+func Read(path string) (File, error) {
+	if path == "" {
+		return File{}, nil
+	}
+	text, err := os.ReadFile(path)
+	return parseCfg(string(text)), err
 }
 
 // cfgCandidates lists the files that Ansible tries, in its order.
@@ -47,8 +62,8 @@ func cfgCandidates() (paths []string) {
 
 // parseCfg reads the file as Python's configparser does. gopkg.in/ini.v1 does not: it takes an indented
 // option for the rest of the one above. A value that continues on further lines is joined into one line.
-func parseCfg(text string) ansibleCfg {
-	values := ansibleCfg{}
+func parseCfg(text string) File {
+	values := File{}
 	var key cfgKey
 	keyIndent := 0
 	for line := range strings.Lines(text) {
