@@ -1,5 +1,5 @@
 // Command ansible-go-aws switches Ansible to the Go modules, shows whether that
-// worked, and runs a module without Ansible.
+// worked, checks playbooks, and runs a module without Ansible.
 package main
 
 import (
@@ -30,7 +30,7 @@ func run(args []string, out io.Writer) error {
 	app := cli.App{
 		Collection: catalog.Collection,
 		Modules:    modules.All,
-		Commands:   []*cobra.Command{envCommand(), statusCommand()},
+		Commands:   []*cobra.Command{checkCommand(), envCommand(), statusCommand()},
 		Version:    fmt.Sprintf("ansible-go-aws %s %s_%s", catalog.Version, runtime.GOOS, runtime.GOARCH),
 		In:         os.Stdin,
 		Out:        out,

@@ -1,5 +1,7 @@
 package catalog
 
+import "strings"
+
 // Renamed gives today's name for each *_facts module of Ansible 2.x that is not ours and was
 // only renamed. Those that set facts, such as cloudformation_facts, are left out: their
 // successors set none, so a playbook would go on with undefined or stale variables.
@@ -36,4 +38,33 @@ var Renamed = map[string]string{
 	"rds_snapshot_facts":             "amazon.aws.rds_snapshot_info",
 	"redshift_facts":                 "community.aws.redshift_info",
 	"route53_facts":                  "amazon.aws.route53_info",
+}
+
+// Successor says what to use in place of an AWS module that was removed and that nothing routes, or returns "".
+func Successor(name string) string {
+	switch name {
+	case "aws_s3_bucket_facts":
+		return "amazon.aws.s3_bucket_info, and register its result"
+	case "cloudformation_facts", "lambda_facts":
+		return "amazon.aws." + strings.TrimSuffix(name, "facts") + "info, and register its result"
+	case "cloudfront_facts":
+		return "community.aws.cloudfront_distribution_info, and register its result"
+	case "ecs_service_facts", "efs_facts":
+		return "community.aws." + strings.TrimSuffix(name, "facts") + "info, and register its result"
+	case "ec2_ami_search":
+		return "ec2_ami_info"
+	case "ec2_vpc":
+		return "amazon.aws.ec2_vpc_net, with ec2_vpc_subnet, ec2_vpc_igw and ec2_vpc_route_table"
+	case "ec2_vpc_dhcp_options":
+		return "amazon.aws.ec2_vpc_dhcp_option"
+	case "ec2_vpc_dhcp_options_facts":
+		return "amazon.aws.ec2_vpc_dhcp_option_info"
+	case "iam":
+		return "iam_role, amazon.aws.iam_user or amazon.aws.iam_group"
+	case "rds":
+		return "amazon.aws.rds_instance, or rds_instance_info or rds_instance_snapshot"
+	case "s3":
+		return "amazon.aws.s3_object, or s3_bucket for a bucket"
+	}
+	return ""
 }

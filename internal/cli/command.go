@@ -127,6 +127,16 @@ func AtMost(count int) cobra.PositionalArgs {
 	}
 }
 
+// AtLeast requires a number of arguments of a subcommand. Fewer are an [ErrUsage].
+func AtLeast(count int) cobra.PositionalArgs {
+	return func(command *cobra.Command, args []string) error {
+		if len(args) < count {
+			return misuse("too few arguments. Usage: %s", command.UseLine())
+		}
+		return nil
+	}
+}
+
 // explainFlagError rewords pflag's errors, which quote values and suggest nothing.
 func explainFlagError(command *cobra.Command, err error) error {
 	if missing, ok := errors.AsType[*pflag.ValueRequiredError](err); ok {

@@ -10,8 +10,8 @@ import (
 // ErrUsage marks a wrong command line. Nothing has run.
 var ErrUsage = errors.New("usage")
 
-// errShown marks a failure whose message is in the output already.
-var errShown = errors.New("see the result")
+// ErrShown marks a failure whose message is in the output already.
+var ErrShown = errors.New("see the result")
 
 type usageError string
 
@@ -39,7 +39,7 @@ func Report(stderr io.Writer, err error) int {
 	if err == nil {
 		return 0
 	}
-	if !errors.Is(err, errShown) {
+	if !errors.Is(err, ErrShown) {
 		fmt.Fprintf(stderr, "%s: %s\n", programName, printableLines(err.Error()))
 	}
 	if errors.Is(err, ErrUsage) {

@@ -13,6 +13,9 @@ const helpWidth = 100
 const usage = `ansible-go-aws runs Ansible's modules for AWS Auto Scaling fleets as Go binaries.
 
 Usage:
+  ansible-go-aws check [--json] PATH...
+                                 find what would stop playbooks, roles or task files, without
+                                 running them; exit 1 on an error
   eval "$(ansible-go-aws env)"   switch this shell to them; a new shell is back on Python
   ansible-go-aws env --cfg       print the same settings as lines for ansible.cfg (AWX, CI)
   ansible-go-aws status [DIR]    check that every module name runs them for a playbook in DIR

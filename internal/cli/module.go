@@ -103,7 +103,7 @@ func (a *App) runModule(name string, words []string, f flags) error {
 		return errors.Join(failure, err)
 	}
 	if failure != nil && a.Terminal {
-		return errors.Join(failure, errShown)
+		return errors.Join(failure, ErrShown)
 	}
 	return failure
 }

@@ -1,0 +1,180 @@
+package check
+
+import (
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/ansiblego/ansible-go-aws/internal/check/installed"
+	"github.com/ansiblego/ansible-go-aws/internal/check/source"
+)
+
+type fileKind int
+
+const (
+	// other is for variables, inventories and the YAML of other tools.
+	other fileKind = iota
+	playbook
+	taskFile
+	roleMeta
+)
+
+// classify tells what a file is from its content and its place. It reports a file that it cannot read.
+func (c *checker) classify(found foundFile) fileKind {
+	file := c.read(found.path)
+	inTasks := roleOf(found.path) != ""
+	at := Position{found.path, file.ProblemLine}
+	switch {
+	case isRoleMeta(found.path):
+		return roleMeta
+	case file.Problem == "" && !file.Vaulted:
+		kind := c.classifyContent(file.Root, found.path, found.named || inTasks)
+		if kind == other && found.named {
+			c.report(Note, at, "This file holds no plays or tasks.")
+		}
+		return kind
+	case found.named || inTasks || file.StartsAsList && !strings.Contains(file.Problem, "second YAML document"):
+		c.reportUnreadable(found.path)
+	case file.Vaulted:
+		c.report(Note, at, "This file is encrypted, so any tasks in it are not checked.")
+	case !file.HasTemplates && filepath.Ext(found.path) != ".json": // a template need not be valid YAML
+		c.report(Warning, at, "%s", file.Problem)
+	}
+	return other
+}
+
+// reportUnreadable reports whether a file that should hold plays or tasks could not be read, and tells the user why.
+func (c *checker) reportUnreadable(path string) bool {
+	file := c.read(path)
+	switch {
+	case file.Vaulted:
+		c.reportUnread(Warning, Position{File: path}, "not checked: the file is encrypted with ansible-vault")
+	case file.Problem != "":
+		c.reportUnread(Error, Position{path, file.ProblemLine}, "%s", file.Problem)
+	}
+	return file.Vaulted || file.Problem != ""
+}
+
+// classifyContent tells plays and tasks from other lists. If tasks are likely, their shape is evidence enough.
+func (c *checker) classifyContent(root *source.Node, path string, likely bool) fileKind {
+	if !root.Is(source.List) {
+		return other
+	}
+	if slices.ContainsFunc(root.Items, isPlay) {
+		return playbook
+	}
+	at := installed.Place{Dir: filepath.Dir(path), Role: roleOf(path)}
+	for _, item := range root.Items {
+		if c.isClearlyTask(item, at) || likely && c.mayBeTask(item, at) {
+			if at.Role == "" && c.includesOnlyPlaybooks(root, path) {
+				return playbook
+			}
+			return taskFile
+		}
+	}
+	return other
+}
+
+// isPlay tells a play from data that has a `hosts` key, such as an ingress rule.
+func isPlay(item *source.Node) bool {
+	for _, field := range item.Entries() {
+		if builtinName(field.Key) == "import_playbook" {
+			return true
+		}
+	}
+	hasTasks := slices.ContainsFunc([]string{"tasks", "pre_tasks", "post_tasks"}, func(key string) bool {
+		return slices.ContainsFunc(item.Get(key).AsList(), func(task *source.Node) bool { return task.Is(source.Map) })
+	})
+	if item.Get("hosts") == nil {
+		return hasTasks && item.Get("gather_facts", "connection", "host") != nil
+	}
+	hasOnlyKeywords := !slices.ContainsFunc(item.Entries(), func(field source.Field) bool { return !isPlayKeyword(field.Key) })
+	return hasTasks || hasOnlyKeywords || item.Get("roles", "gather_facts", "become", "connection") != nil
+}
+
+// includesOnlyPlaybooks recognises the site.yml of old, which is a list of `include: web.yml`.
+func (c *checker) includesOnlyPlaybooks(root *source.Node, path string) bool {
+	return slices.ContainsFunc(root.Items, func(item *source.Node) bool {
+		name := firstWord(item.Get("include").Text())
+		target := realPath(installed.Absolute(filepath.Dir(path), name))
+		return name != "" && slices.ContainsFunc(c.read(target).Root.AsList(), isPlay)
+	})
+}
+
+// isClearlyTask reports whether an item could hardly be anything else. Many modules, such as user and
+// group, have names that are also common keys in data, so a short name alone does not show that.
+func (c *checker) isClearlyTask(item *source.Node, at installed.Place) bool {
+	if isBlock(item) {
+		return slices.ContainsFunc(item.Get("block").AsList(), func(task *source.Node) bool { return c.mayBeTask(task, at) })
+	}
+	if item.Get("local_action") != nil {
+		return true
+	}
+	name, value := "", item.Get("action")
+	keys := moduleKeys(item)
+	switch {
+	case value != nil && len(keys) == 0:
+		name = firstWord(value.Text() + value.Get("module").Text())
+	case len(keys) > 0:
+		name, value = keys[0].Key, keys[0].Value
+	}
+	if name == "" {
+		return false
+	}
+	hasOptions := value.Is(source.Map) || strings.Contains(value.Text(), "=")
+	hasTaskKeyword := item.Get("register", "with_items", "delegate_to", "notify", "changed_when", "become", "sudo") != nil
+	isInclude := includeKindOf(name) != notInclude && (hasOptions || strings.Contains(value.Text(), ".y") || name != "include")
+	switch {
+	case isInclude:
+		return true
+	case len(keys) > 1:
+		return hasOptions && c.index.Resolve(name, at).Ours != nil && name != "ec2"
+	case hasTaskKeyword:
+		return true
+	}
+	return hasOptions && (c.index.Resolve(name, at).Found() || hasAWSName(name))
+}
+
+// mayBeTask reports whether an item has a task's shape.
+func (c *checker) mayBeTask(item *source.Node, at installed.Place) bool {
+	keys := moduleKeys(item)
+	if isBlock(item) || item.Get("action", "local_action") != nil && len(keys) == 0 {
+		return true
+	}
+	if len(keys) == 1 && (at.Role != "" || keys[0].Value.Is(source.Map) || strings.Contains(keys[0].Value.Text(), "=")) {
+		return true
+	}
+	return slices.ContainsFunc(keys, func(key source.Field) bool {
+		target := c.index.Resolve(key.Key, at)
+		return target.Ours != nil || target.Found() && (len(keys) == 1 || at.Role != "")
+	})
+}
+
+// includedNames returns the base names of the files that any of these task files includes.
+func (c *checker) includedNames(paths []string) map[string]bool {
+	names := map[string]bool{}
+	var add func(tasks *source.Node)
+	add = func(tasks *source.Node) {
+		for _, task := range tasks.AsList() {
+			for _, field := range task.Entries() {
+				switch {
+				case isBlockSection(field.Key):
+					add(field.Value)
+				case includeKindOf(field.Key) != notInclude:
+					names[filepath.Base(firstWord(field.Value.Text()+field.Value.Get("file", "tasks_from").Text()))] = true
+				}
+			}
+		}
+	}
+	for _, path := range paths {
+		add(c.read(path).Root)
+	}
+	return names
+}
+
+func firstWord(text string) string {
+	for word := range strings.FieldsSeq(text) {
+		return word
+	}
+	return ""
+}

@@ -1,0 +1,134 @@
+package check
+
+import (
+	"errors"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// foundFile is a file that may hold plays or tasks.
+type foundFile struct {
+	path string
+	// named says that the command line has the file itself, and not only a directory above it.
+	named bool
+}
+
+// finder lists the files under the paths of a command line, each once however many links lead to it.
+type finder struct {
+	checker *checker
+	entered map[string]bool
+	found   []foundFile
+}
+
+func (c *checker) findFiles(paths []string) []foundFile {
+	f := finder{checker: c, entered: map[string]bool{}}
+	for _, path := range paths {
+		if isDir(path) {
+			f.addDirectory(path)
+		} else {
+			f.addFile(path, true)
+		}
+	}
+	return f.found
+}
+
+func (f *finder) addFile(name string, named bool) {
+	path := realPath(name)
+	if _, known := f.checker.names[path]; !known {
+		f.checker.names[path] = filepath.Clean(name)
+		f.found = append(f.found, foundFile{path, named})
+	}
+}
+
+func (f *finder) addDirectory(dir string) {
+	if f.entered[realPath(dir)] {
+		return
+	}
+	f.entered[realPath(dir)] = true
+	entries, err := os.ReadDir(dir)
+	if err != nil {
+		f.checker.reportUnread(Error, Position{File: dir}, "cannot be read: %v", errors.Unwrap(err))
+	}
+	// Links go last, so that a file is reported under its own name.
+	slices.SortStableFunc(entries, func(a, b os.DirEntry) int {
+		return int(a.Type()&os.ModeSymlink) - int(b.Type()&os.ModeSymlink)
+	})
+	for _, entry := range entries {
+		path := filepath.Join(dir, entry.Name())
+		switch {
+		case strings.HasPrefix(entry.Name(), "."):
+		case isDir(path):
+			if !holdsNoTasks(path) && !leadsUp(path) {
+				f.addDirectory(path)
+			}
+		case slices.Contains(extensions(), filepath.Ext(path)):
+			if filepath.Ext(path) != "" || entry.Name() == "main" && roleOf(realPath(path)) != "" {
+				f.addFile(path, false)
+			}
+		}
+	}
+}
+
+// extensions are those that Ansible tries for a role's file, in its order.
+func extensions() []string { return []string{".yml", ".yaml", ".json", ""} }
+
+// holdsNoTasks reports whether a directory is for data, or for other people's code.
+func holdsNoTasks(dir string) bool {
+	switch filepath.Base(dir) {
+	case "group_vars", "host_vars", "node_modules", "ansible_collections":
+		return true
+	case "defaults", "vars", "files", "templates":
+		parent := filepath.Dir(dir)
+		return isDir(filepath.Join(parent, "tasks")) || filepath.Base(filepath.Dir(realPath(parent))) == "roles"
+	}
+	return isFile(filepath.Join(dir, "pyvenv.cfg"))
+}
+
+// leadsUp reports whether dir is a link to a directory above itself.
+func leadsUp(dir string) bool {
+	target := strings.TrimSuffix(realPath(dir), "/") + "/"
+	return strings.HasPrefix(realPath(filepath.Dir(dir))+"/", target)
+}
+
+// roleOf returns the role to whose tasks, handlers or meta a file belongs, or "".
+// The tasks directory beside a playbook looks the same, and is searched the same way.
+func roleOf(path string) string {
+	if isRoleMeta(path) {
+		return filepath.Dir(filepath.Dir(path))
+	}
+	const deepest = 4 // tasks/a/b/c/file.yml
+	dir := path
+	for range deepest {
+		dir = filepath.Dir(dir)
+		if name := filepath.Base(dir); name == "tasks" || name == "handlers" {
+			return filepath.Dir(dir)
+		}
+	}
+	return ""
+}
+
+func isRoleMeta(path string) bool {
+	return strings.HasSuffix(strings.TrimSuffix(path, filepath.Ext(path)), "/meta/main")
+}
+
+// withExtension returns the file that is path with one of Ansible's extensions, or "".
+func withExtension(path string) string {
+	for _, extension := range extensions() {
+		if isFile(path + extension) {
+			return realPath(path + extension)
+		}
+	}
+	return ""
+}
+
+func isDir(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.IsDir()
+}
+
+func isFile(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && !info.IsDir()
+}
