@@ -75,7 +75,7 @@ def main() -> int:
             with strict_autoscaling(fake, aws, boot="500ms", every_fake=True) as url:
                 print(f"\nOur own fake, at {url}, now answers for Auto Scaling and the load balancers.")
                 demo_web_tier.play_through(Emulator(url), world, demo_environment(url, home))
-            with strict_autoscaling(fake, aws, boot="500ms") as url:
+            with strict_autoscaling(fake, aws, boot="4s") as url:  # long enough for progress lines
                 print(f"\nThe fake starts again, at {url}, with no group.")
                 demo_rollout.play_through(Emulator(url), world, demo_environment(url, home))
     except subprocess.CalledProcessError as error:

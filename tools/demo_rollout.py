@@ -31,7 +31,7 @@ def play_through(aws: Emulator, world: World, env: dict[str, str]) -> None:
         image_names[image] = image_name
         variables = f"image={image} subnets={','.join(world.subnet_ids)} target_group={TARGET_GROUP}"
         if not works:
-            variables += " patience=5"
+            variables += " patience=10"
         command = ["ansible-playbook", "playbooks/examples/rollout.yml", "-e", variables]
         print(f"\n==> {story}\n$ {' '.join(command[:-1])} '{variables}'", flush=True)
         run = subprocess.run(command, env=env, cwd=ROOT, stdin=subprocess.DEVNULL)

@@ -105,7 +105,7 @@ func (c Connection) load(ctx context.Context, defaultRegion string) (aws.Config,
 		return aws.Config{}, err
 	}
 	var cfg aws.Config
-	options = append(options, config.WithAPIOptions([]func(*middleware.Stack) error{followEndpoint(&cfg), hideWriteTo}))
+	options = append(options, config.WithAPIOptions([]func(*middleware.Stack) error{followEndpoint(&cfg), hideWriteTo, watchCalls}))
 
 	cfg, err = config.LoadDefaultConfig(ctx, options...)
 	if err != nil {

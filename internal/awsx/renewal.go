@@ -90,6 +90,9 @@ func (r *renewer) Retrieve(ctx context.Context) (aws.Credentials, error) {
 }
 
 func (r *renewer) renew(ctx context.Context) error {
+	ctx, waiting := ansiblemod.StartWait(ctx)
+	defer waiting.End()
+	waiting.Describef("waiting for AWS credentials")
 	if cache, ok := r.source.(*aws.CredentialsCache); ok && r.current.HasKeys() {
 		cache.Invalidate()
 	}

@@ -48,7 +48,7 @@ func ConfigureClients(cfg *aws.Config, attempts int, mode aws.RetryMode) {
 		return retry.NewStandard(standard)
 	}
 	credentials, _ := cfg.Credentials.(*renewer)
-	cfg.APIOptions = append(cfg.APIOptions, func(stack *middleware.Stack) error {
+	cfg.APIOptions = append(cfg.APIOptions, watchCalls, func(stack *middleware.Stack) error {
 		// A stack serves one call.
 		c := &call{unansweredLeft: cmp.Or(attempts, defaultUnanswered), credentials: credentials}
 		return errors.Join(

@@ -38,8 +38,8 @@ type App struct {
 
 // flags are those of a module's run.
 type flags struct {
-	check, diff, version bool
-	output               string
+	check, diff, trace, version bool
+	output                      string
 }
 
 // Run carries out one command line, given without the program's name.
@@ -55,7 +55,7 @@ func (a *App) Run(args []string) error {
 			switch {
 			case f.version:
 				return a.printVersion()
-			case len(words) == 0 && (f.check || f.diff):
+			case len(words) == 0 && (f.check || f.diff || f.trace):
 				return misuse("name a module to run; %s --help lists them", programName)
 			case len(words) == 0:
 				return a.printHelp(nil)
@@ -65,6 +65,7 @@ func (a *App) Run(args []string) error {
 	}
 	root.Flags().BoolVarP(&f.check, "check", "C", false, "change nothing; report what would change")
 	root.Flags().BoolVarP(&f.diff, "diff", "D", false, "show what changes")
+	root.Flags().BoolVar(&f.trace, "trace", false, "print a line for each API call")
 	root.Flags().StringVarP(&f.output, "output", "o", "", "text or json")
 	root.Flags().BoolVar(&f.version, "version", false, "print the version")
 	err := root.RegisterFlagCompletionFunc("output", cobra.FixedCompletions(outputFormats, cobra.ShellCompDirectiveNoFileComp))
@@ -169,6 +170,9 @@ func explainFlagError(command *cobra.Command, err error) error {
 	}
 	if name == "dry-run" && !command.HasParent() {
 		meant = "check"
+	}
+	if (name == "verbose" || name != "" && strings.Trim(name, "v") == "") && !command.HasParent() {
+		meant = "trace"
 	}
 	switch {
 	case meant != "":

@@ -32,6 +32,7 @@ Usage:
 const flagsHelp = `Flags:
   -C, --check              change nothing; report what would change
   -D, --diff               show what changes
+      --trace              print a line for each API call, on standard error
   -o, --output text|json   by default, text on a terminal and JSON elsewhere
 `
 

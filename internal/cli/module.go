@@ -79,12 +79,15 @@ func (a *App) runModule(name string, words []string, f flags) error {
 	args["_ansible_module_name"] = name
 	args["_ansible_check_mode"] = f.check
 	args["_ansible_diff"] = f.diff
+	if f.trace {
+		args["_ansible_verbosity"] = 4
+	}
 	text, err := json.Marshal(args)
 	if err != nil {
 		return err
 	}
 
-	ctx := a.Context()
+	ctx := ansiblemod.WithProgress(a.Context(), func(line string) { fmt.Fprintln(a.Err, line) })
 	stopWatching := context.AfterFunc(ctx, func() {
 		fmt.Fprintf(a.Err, "%s: stopping; waiting for %s to clean up\n", programName, name)
 	})

@@ -94,7 +94,7 @@ func (l *launcher) catchUp(ctx context.Context) error {
 		return nil
 	}
 	l.caughtUp = true
-	if err := wait.Sleep(ctx, awsx.ReadLag); err != nil {
+	if err := wait.Pause(ctx, awsx.ReadLag, "waiting for EC2 to list the instances that earlier tasks launched"); err != nil {
 		return err
 	}
 	found, err := l.fleet.search(ctx)
@@ -164,12 +164,15 @@ func (l *launcher) awaitTags(ctx context.Context, ids []string) error {
 
 // send repeats the request while EC2 refuses it for something that passes.
 func (l *launcher) send(ctx context.Context, request *ec2.RunInstancesInput) (*ec2.RunInstancesOutput, error) {
+	ctx, waiting := ansiblemod.StartWait(ctx)
+	defer waiting.End()
 	started := time.Now()
 	for {
 		out, err := l.fleet.Client.RunInstances(ctx, request)
 		if time.Since(started) >= l.retryTime(err) {
 			return out, err
 		}
+		waiting.Describef("%s; trying again", wait.Summary(err))
 		if stopped := wait.Sleep(ctx, 3*time.Second); stopped != nil {
 			return nil, errors.Join(err, stopped)
 		}

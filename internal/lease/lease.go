@@ -73,7 +73,7 @@ func Watch(ctx context.Context, timeout time.Duration, read func(context.Context
 			verdict = Dead
 			return "", nil
 		}
-		return "it is not known whether the other run is alive", nil
+		return "waiting up to a minute to see whether an earlier run is still alive", nil
 	})
 	return verdict, err
 }

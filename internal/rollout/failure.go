@@ -46,6 +46,8 @@ func (s *State) makesNoProgress(now time.Time) bool {
 // wait returns the move that waits for something, or fails the phase if its time is up.
 func (s *State) wait(now time.Time, pending string) []Move {
 	s.clock.pending = pending
+	s.clock.pendingAt = now
+	s.clock.forBatch = false
 	return s.waitDespite(now, nil)
 }
 

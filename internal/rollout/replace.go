@@ -130,7 +130,9 @@ func (s *State) waitForLaunches(snap Snapshot, pending string) []Move {
 	if s.source.lastFailure != "" {
 		pending += "; the last launch failed: " + s.source.lastFailure
 	}
-	return s.wait(snap.Now, pending)
+	moves := s.wait(snap.Now, pending)
+	s.clock.forBatch = true
+	return moves
 }
 
 // retire gives up instances for the new ones, which have passed.

@@ -39,9 +39,17 @@ func newExecutor(cfg aws.Config, history *asgx.History, task Task) executor {
 func Run(ctx context.Context, cfg aws.Config, history *asgx.History, task Task) (replaced []string, err error) {
 	e := newExecutor(cfg, history, task)
 	state := New(task, time.Now())
+	ansiblemod.Progressf(ctx, "%s", state.stage())
 	for state.Phase != Done {
+		snap := e.takeSnapshot(ctx, state)
+		failedBefore := state.outcome.failure != nil
 		var moves []Move
-		state, moves = Next(state, e.takeSnapshot(ctx, state))
+		state, moves = Next(state, snap)
+		if text := state.progress(snap); text != "" {
+			ansiblemod.Progressf(ctx, "%s", text)
+		} else if !failedBefore && state.outcome.failure != nil && state.Phase != Done {
+			ansiblemod.Progressf(ctx, "%s", state.progressDespite(state.outcome.failure))
+		}
 		state = e.makeMoves(ctx, state, moves)
 	}
 	for _, warning := range state.outcome.warnings {
@@ -130,6 +138,7 @@ func (e executor) makeMoves(ctx context.Context, state State, moves []Move) Stat
 		var instead []Move
 		state, instead = After(state, move, err, time.Now())
 		if err != nil {
+			ansiblemod.Progressf(ctx, "%s", state.progressDespite(err))
 			moves = instead
 		}
 	}

@@ -159,6 +159,9 @@ type clock struct {
 	started time.Time
 	// pending is what the wait was for at the last snapshot.
 	pending string
+	// pendingAt is the time of that snapshot, and forBatch says that the wait was for new instances. Only progress lines use them.
+	pendingAt time.Time
+	forBatch  bool
 	// capacityRaised says that the desired capacity has been raised for the present batch, which restarts the clock once.
 	capacityRaised bool
 	// pause starts as the task's, and grows if a new instance fails after serving for a while.

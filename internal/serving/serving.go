@@ -68,11 +68,11 @@ func ChecksBalancers(g *types.AutoScalingGroup) bool {
 // Serves reports whether an instance is in service, and healthy for Auto Scaling
 // and for every one of the balancers. An idle target group is no obstacle.
 func (all Balancers) Serves(i types.Instance) bool {
-	return asgx.Viable(i) && all.firstNotRouting(i) == nil
+	return asgx.Viable(i) && all.FirstNotRouting(i) == nil
 }
 
-// firstNotRouting returns the first balancer that does not route to the instance, or nil.
-func (all Balancers) firstNotRouting(i types.Instance) *Balancer {
+// FirstNotRouting returns the first balancer that does not route to the instance, or nil.
+func (all Balancers) FirstNotRouting(i types.Instance) *Balancer {
 	for n, b := range all {
 		if !b.Idle && !b.Routes(i) {
 			return &all[n]
@@ -92,7 +92,7 @@ func (all Balancers) Complaints(instances []types.Instance) []string {
 	for _, i := range instances {
 		if !asgx.Viable(i) {
 			complaints = append(complaints, asgx.StateOf(i))
-		} else if b := all.firstNotRouting(i); b != nil {
+		} else if b := all.FirstNotRouting(i); b != nil {
 			detail := cmp.Or(b.Targets[asgx.ID(i)].Detail, "not registered")
 			complaints = append(complaints, fmt.Sprintf("%s is %s in %s", asgx.ID(i), detail, b.Label))
 		}

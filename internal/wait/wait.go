@@ -1,10 +1,13 @@
-// Package wait holds the one polling loop.
+// Package wait holds the one polling loop. A wait of more than a few seconds tells the user what is pending.
 package wait
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"time"
+
+	"github.com/ansiblego/ansible-go-aws/pkg/ansiblemod"
 )
 
 // The first poll comes early, to catch a read that only lags. The rest are slower:
@@ -34,12 +37,15 @@ func (e *TimeoutError) Unwrap() error { return e.Err }
 
 // Until probes at once, and then until nothing is pending. The probe describes
 // what it still waits for, such as "2 of 3 healthy", and its error ends the wait.
+// Each new description is a progress line, so it must hold no clock or request id.
 func Until(ctx context.Context, timeout time.Duration, probe func(context.Context) (pending string, err error)) error {
 	return UntilDespite(ctx, timeout, func(error) bool { return false }, probe)
 }
 
 // UntilDespite is Until that goes on after a probe's error if it is a passing one.
 func UntilDespite(ctx context.Context, timeout time.Duration, passing func(error) bool, probe func(context.Context) (pending string, err error)) error {
+	ctx, waiting := ansiblemod.StartWait(ctx)
+	defer waiting.End()
 	deadline := time.Now().Add(timeout)
 	lastSeen := "no check has succeeded"
 	for pause := firstInterval; ; pause = interval {
@@ -52,6 +58,9 @@ func UntilDespite(ctx context.Context, timeout time.Duration, passing func(error
 				return nil
 			}
 			lastSeen = pending
+			waiting.Describef("%s", pending)
+		} else {
+			waiting.Describef("%s; trying again", Summary(err))
 		}
 		left := time.Until(deadline)
 		if left <= 0 {
@@ -70,7 +79,7 @@ func While(ctx context.Context, timeout time.Duration, passing func(error) bool,
 	err := Until(ctx, timeout, func(ctx context.Context) (string, error) {
 		last = call(ctx)
 		if last != nil && passing(last) {
-			return last.Error(), nil
+			return Summary(last) + "; trying again", nil
 		}
 		return "", last
 	})
@@ -78,6 +87,31 @@ func While(ctx context.Context, timeout time.Duration, passing func(error) bool,
 		return fmt.Errorf("still refused after %v: %w", timeout, last)
 	}
 	return err
+}
+
+// summarizer is an error that has a short form, as that of a call to AWS does.
+type summarizer interface {
+	error
+	Summary() string
+}
+
+// Summary words an error for a progress line, without what differs from one attempt to the next.
+func Summary(err error) string {
+	if timeout, ok := errors.AsType[*TimeoutError](err); ok {
+		return fmt.Sprintf("timed out after %v: %s", timeout.Waited, timeout.Pending)
+	}
+	if short, ok := errors.AsType[summarizer](err); ok {
+		return short.Summary()
+	}
+	return err.Error()
+}
+
+// Pause is Sleep with a reason, which the user sees if the pause is long.
+func Pause(ctx context.Context, d time.Duration, reason string) error {
+	_, waiting := ansiblemod.StartWait(ctx)
+	defer waiting.End()
+	waiting.Describef("%s", reason)
+	return Sleep(ctx, d)
 }
 
 // Sleep pauses, unless the context ends first.

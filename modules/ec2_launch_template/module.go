@@ -34,6 +34,7 @@ type params struct {
 
 var Module = ansiblemod.Module[params, result]{
 	Name:     "ec2_launch_template",
+	Subject:  "template_name",
 	Replaces: awsx.Collections,
 	Summary:  "Manage EC2 launch templates and their versions",
 	Description: []string{

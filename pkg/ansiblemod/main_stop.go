@@ -17,6 +17,7 @@ var errCallerGone = errors.New("the program that started the module has gone")
 // UntilStopped returns a context that ends on a stop signal, or when nobody is
 // left to read output, as [Module.Main] describes. It is for a program that calls
 // [Module.Run] itself, and takes over those signals for the rest of the process's life.
+// With a nil output, only a signal ends it.
 func UntilStopped(output *os.File) context.Context {
 	signals := []os.Signal{os.Interrupt, syscall.SIGTERM}
 	if !signal.Ignored(syscall.SIGHUP) {

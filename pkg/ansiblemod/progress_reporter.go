@@ -3,6 +3,7 @@ package ansiblemod
 import (
 	"fmt"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 )
@@ -153,7 +154,11 @@ func linesOf(waits []*Wait) []string {
 // line gives "subject: step: text".
 func (w *Wait) line() string {
 	text := w.text
-	if w.step != nil && w.step != w {
+	switch {
+	case w.step == nil:
+	case strings.HasSuffix(w.step.text, text): // the step itself, or one that has said as much
+		text = w.step.text
+	default:
 		text = w.step.text + ": " + text
 	}
 	return w.task.printable(w.task.subject + ": " + text)

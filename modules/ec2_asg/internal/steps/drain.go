@@ -11,6 +11,7 @@ import (
 	"github.com/ansiblego/ansible-go-aws/internal/asgx"
 	"github.com/ansiblego/ansible-go-aws/internal/awsx"
 	"github.com/ansiblego/ansible-go-aws/internal/wait"
+	"github.com/ansiblego/ansible-go-aws/pkg/ansiblemod"
 )
 
 const drainPoll = 2500 * time.Millisecond
@@ -56,12 +57,17 @@ func listStates(instances []types.Instance) string {
 // awaitDraining waits until nothing remains. The timeout counts from the last
 // poll that found an instance draining, so a long hook does not use it up.
 func awaitDraining(ctx context.Context, timeout time.Duration, poll func(context.Context) (remains, error)) error {
+	ctx, waiting := ansiblemod.StartWait(ctx) // the rounds below are too short to be reported
+	defer waiting.End()
 	giveUp := time.Now().Add(asgx.LongestDrain)
 	for {
 		// Each round ends when nothing remains, or a poll finds an instance draining.
 		var last remains
 		err := awsx.Until(ctx, timeout, func(ctx context.Context) (_ string, err error) {
 			last, err = poll(ctx)
+			if err == nil {
+				waiting.Describef("%s", last.pending)
+			}
 			if last.draining && timeout > 0 && time.Now().Before(giveUp) {
 				return "", err
 			}
