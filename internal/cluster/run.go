@@ -197,9 +197,15 @@ func (r *run) checkRequest() error {
 }
 
 // readCluster reads the cluster, and refuses one that is not the file's.
-func (r *run) readCluster(ctx context.Context) (err error) {
+func (r *run) readCluster(ctx context.Context) error {
 	// All groups are listed, since one that has lost its tags must stop the run too.
-	if r.region, err = r.account.groups(ctx); err != nil {
+	listGroups := func(ctx context.Context) ([]types.AutoScalingGroup, error) { return r.account.groups(ctx) }
+	var networkErr error
+	err := awsx.Together(ctx,
+		awsx.Into(&r.region, listGroups),
+		awsx.KeepError(&networkErr, awsx.Into(&r.network, r.account.network)),
+	)
+	if err != nil {
 		return err
 	}
 	r.fleet = newFleet(r.spec.Name, r.region)
@@ -209,8 +215,8 @@ func (r *run) readCluster(ctx context.Context) (err error) {
 			return err
 		}
 	}
-	if r.network, err = r.account.network(ctx); err != nil {
-		return err
+	if networkErr != nil {
+		return networkErr
 	}
 	return r.account.checkVPC(ctx, r.network, r.fleet)
 }
