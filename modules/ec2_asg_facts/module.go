@@ -76,8 +76,8 @@ func read(ctx context.Context, p params) (*result, error) {
 	}
 	client := autoscaling.NewFromConfig(cfg)
 	var found []types.AutoScalingGroup
-	hooksReader := &hookReader{client: client, likelyGroup: wanted.likelyName()}
-	err = awsx.Together(ctx, hooksReader.readAhead, func(ctx context.Context) (err error) {
+	reader := newHookReader(client, wanted.likelyName())
+	err = awsx.Together(ctx, reader.Start, func(ctx context.Context) (err error) {
 		found, err = wanted.find(ctx, client)
 		return err
 	})
@@ -93,7 +93,7 @@ func read(ctx context.Context, p params) (*result, error) {
 	for i := range found {
 		name := aws.ToString(found[i].AutoScalingGroupName)
 		lookUps = append(lookUps, func(ctx context.Context) (err error) {
-			hooks[i], err = hooksReader.read(ctx, name)
+			hooks[i], err = lifecycleHooks(ctx, reader, name)
 			return err
 		})
 	}

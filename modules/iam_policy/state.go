@@ -20,17 +20,13 @@ type state struct {
 }
 
 func (k keeper) Find(ctx context.Context) (*state, error) {
-	var (
-		names  []string
-		own    *iamx.Document
-		ownErr error
-	)
+	var names []string
+	// The task's own policy is often the only one, and then one round trip is enough.
+	reader := &awsx.Prefetch[string]{Key: k.options.Name, Read: k.owner.get, IsMissing: iamx.IsNotFound}
 	// The task before this one may have just created the identity.
 	lagging := func(err error) bool { return !k.options.absent() && iamx.IsNotFound(err) }
-	readOwn := func(ctx context.Context) (*iamx.Document, error) { return k.readPolicy(ctx, k.options.Name) }
 	err := wait.While(ctx, iamx.NameLag, lagging, func(ctx context.Context) error {
-		// The task's own policy is often the only one, and then this is the only round trip.
-		return awsx.Together(ctx, awsx.Into(&names, k.owner.list), awsx.KeepError(&ownErr, awsx.Into(&own, readOwn)))
+		return awsx.Together(ctx, awsx.Into(&names, k.owner.list), reader.Start)
 	})
 	if k.options.absent() && iamx.IsNotFound(err) {
 		return nil, nil
@@ -39,11 +35,7 @@ func (k keeper) Find(ctx context.Context) (*state, error) {
 		return nil, err
 	}
 	documents, err := awsx.Map(ctx, names, func(ctx context.Context, name string) (*iamx.Document, error) {
-		answered := own != nil || ownErr != nil
-		if name == k.options.Name && answered {
-			return own, ownErr
-		}
-		return k.readPolicy(ctx, name)
+		return k.readPolicy(ctx, reader, name)
 	})
 	if err != nil {
 		return nil, err
@@ -61,9 +53,9 @@ func (k keeper) Find(ctx context.Context) (*state, error) {
 	return found, nil
 }
 
-// readPolicy returns nil for a policy that does not exist.
-func (k keeper) readPolicy(ctx context.Context, name string) (*iamx.Document, error) {
-	text, err := k.owner.get(ctx, name)
+// readPolicy returns nil for a policy that was deleted since it was listed.
+func (k keeper) readPolicy(ctx context.Context, reader *awsx.Prefetch[string], name string) (*iamx.Document, error) {
+	text, err := reader.Get(ctx, name)
 	if iamx.IsNotFound(err) {
 		return nil, nil
 	}
