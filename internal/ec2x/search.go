@@ -48,6 +48,14 @@ func NewDashedSearch(ctx context.Context, filters Filters) (Search, error) {
 	return NewSearch(ctx, filters, "", nil)
 }
 
+// OnlyID returns the id of a search for exactly one, or "".
+func (s Search) OnlyID() string {
+	if len(s.IDs) != 1 || s.Nothing {
+		return ""
+	}
+	return s.IDs[0]
+}
+
 // PageSize is the largest MaxResults, which EC2 refuses beside ids.
 func (s Search) PageSize() *int32 {
 	if len(s.IDs) > 0 {

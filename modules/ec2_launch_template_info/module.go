@@ -64,14 +64,19 @@ func read(ctx context.Context, p params) (*result, error) {
 	if err != nil {
 		return nil, err
 	}
-	found, err := ec2x.Find(ctx, search, notFound, func(ctx context.Context, s ec2x.Search) ([]types.LaunchTemplate, error) {
-		return listTemplates(ctx, client, s)
+	reader := newVersionReader(client, search.OnlyID())
+	var found []types.LaunchTemplate
+	err = awsx.Together(ctx, reader.Start, func(ctx context.Context) (err error) {
+		found, err = ec2x.Find(ctx, search, notFound, func(ctx context.Context, s ec2x.Search) ([]types.LaunchTemplate, error) {
+			return listTemplates(ctx, client, s)
+		})
+		return err
 	})
 	if err != nil {
 		return nil, fmt.Errorf("list launch templates: %w", err)
 	}
 	templates, err := awsx.Map(ctx, found, func(ctx context.Context, t types.LaunchTemplate) (*template, error) {
-		return withVersions(ctx, client, t)
+		return withVersions(ctx, reader, t)
 	})
 	if err != nil {
 		return nil, err
@@ -88,14 +93,26 @@ func listTemplates(ctx context.Context, client *ec2.Client, s ec2x.Search) ([]ty
 	return awsx.All(ctx, pages, func(page *ec2.DescribeLaunchTemplatesOutput) []types.LaunchTemplate { return page.LaunchTemplates })
 }
 
+func isMissing(err error) bool { return awsx.IsCode(err, notFound) }
+
+// versionReader lists versions by the id of their template.
+type versionReader = awsx.Prefetch[[]types.LaunchTemplateVersion]
+
+func newVersionReader(client *ec2.Client, likelyID string) *versionReader {
+	list := func(ctx context.Context, id string) ([]types.LaunchTemplateVersion, error) {
+		input := &ec2.DescribeLaunchTemplateVersionsInput{LaunchTemplateId: &id, MaxResults: aws.Int32(largestPage)}
+		pages := ec2.NewDescribeLaunchTemplateVersionsPaginator(client, input)
+		return awsx.All(ctx, pages, func(page *ec2.DescribeLaunchTemplateVersionsOutput) []types.LaunchTemplateVersion {
+			return page.LaunchTemplateVersions
+		})
+	}
+	return &versionReader{Key: likelyID, Read: list, IsMissing: isMissing}
+}
+
 // withVersions returns nil for a template that was deleted after it was listed.
-func withVersions(ctx context.Context, client *ec2.Client, t types.LaunchTemplate) (*template, error) {
-	input := &ec2.DescribeLaunchTemplateVersionsInput{LaunchTemplateId: t.LaunchTemplateId, MaxResults: aws.Int32(largestPage)}
-	pages := ec2.NewDescribeLaunchTemplateVersionsPaginator(client, input)
-	versions, err := awsx.All(ctx, pages, func(page *ec2.DescribeLaunchTemplateVersionsOutput) []types.LaunchTemplateVersion {
-		return page.LaunchTemplateVersions
-	})
-	if awsx.IsCode(err, notFound) {
+func withVersions(ctx context.Context, reader *versionReader, t types.LaunchTemplate) (*template, error) {
+	versions, err := reader.Get(ctx, aws.ToString(t.LaunchTemplateId))
+	if isMissing(err) {
 		return nil, nil
 	}
 	if err != nil {

@@ -64,9 +64,12 @@ func read(ctx context.Context, p params) (*result, error) {
 	if err != nil {
 		return nil, err
 	}
-	found, err := ec2x.Find(ctx, search, notFound, func(ctx context.Context, s ec2x.Search) ([]types.Vpc, error) {
-		pages := ec2.NewDescribeVpcsPaginator(client, &ec2.DescribeVpcsInput{VpcIds: s.IDs, Filters: s.Filters, MaxResults: s.PageSize()})
-		return awsx.All(ctx, pages, func(page *ec2.DescribeVpcsOutput) []types.Vpc { return page.Vpcs })
+	support := newSetting(client, types.VpcAttributeNameEnableDnsSupport, search.OnlyID())
+	hostnames := newSetting(client, types.VpcAttributeNameEnableDnsHostnames, search.OnlyID())
+	var found []types.Vpc
+	err = awsx.Together(ctx, support.reader.Start, hostnames.reader.Start, func(ctx context.Context) (err error) {
+		found, err = listVPCs(ctx, client, search)
+		return err
 	})
 	if err != nil {
 		return nil, fmt.Errorf("list VPCs: %w", err)
@@ -76,25 +79,48 @@ func read(ctx context.Context, p params) (*result, error) {
 	for i, v := range found {
 		vpcs[i] = vpc{Vpc: v, ID: aws.ToString(v.VpcId), Tags: ec2x.Tags(v.Tags)}
 		lookUps = append(lookUps,
-			attribute(client, vpcs[i].ID, types.VpcAttributeNameEnableDnsSupport, &vpcs[i].DNSSupport),
-			attribute(client, vpcs[i].ID, types.VpcAttributeNameEnableDnsHostnames, &vpcs[i].DNSHostnames))
+			support.lookUp(vpcs[i].ID, &vpcs[i].DNSSupport),
+			hostnames.lookUp(vpcs[i].ID, &vpcs[i].DNSHostnames))
 	}
 	return &result{VPCs: vpcs}, awsx.Together(ctx, lookUps...)
 }
 
-// attribute returns the look-up of one DNS setting. A call reads only one.
-func attribute(client *ec2.Client, id string, name types.VpcAttributeName, into **bool) func(context.Context) error {
+func listVPCs(ctx context.Context, client *ec2.Client, search ec2x.Search) ([]types.Vpc, error) {
+	return ec2x.Find(ctx, search, notFound, func(ctx context.Context, s ec2x.Search) ([]types.Vpc, error) {
+		pages := ec2.NewDescribeVpcsPaginator(client, &ec2.DescribeVpcsInput{VpcIds: s.IDs, Filters: s.Filters, MaxResults: s.PageSize()})
+		return awsx.All(ctx, pages, func(page *ec2.DescribeVpcsOutput) []types.Vpc { return page.Vpcs })
+	})
+}
+
+func isMissing(err error) bool { return awsx.IsCode(err, notFound) }
+
+// setting reads one of the two DNS settings. A call reads only one.
+type setting struct {
+	name   types.VpcAttributeName
+	reader *awsx.Prefetch[*ec2.DescribeVpcAttributeOutput]
+}
+
+func newSetting(client *ec2.Client, name types.VpcAttributeName, likelyID string) setting {
+	describe := func(ctx context.Context, id string) (*ec2.DescribeVpcAttributeOutput, error) {
+		return client.DescribeVpcAttribute(ctx, &ec2.DescribeVpcAttributeInput{VpcId: &id, Attribute: name})
+	}
+	reader := &awsx.Prefetch[*ec2.DescribeVpcAttributeOutput]{Key: likelyID, Read: describe, IsMissing: isMissing}
+	return setting{name: name, reader: reader}
+}
+
+// lookUp returns the look-up of the setting for one VPC.
+func (s setting) lookUp(id string, into **bool) func(context.Context) error {
 	return func(ctx context.Context) error {
-		out, err := client.DescribeVpcAttribute(ctx, &ec2.DescribeVpcAttributeInput{VpcId: &id, Attribute: name})
-		if awsx.IsCode(err, notFound) {
+		out, err := s.reader.Get(ctx, id)
+		if isMissing(err) {
 			ansiblemod.Warnf(ctx, "The DNS settings of %s are unknown: it was just created or deleted, or belongs to another account.", id)
 			return nil
 		}
 		if err != nil {
-			return fmt.Errorf("read %s of VPC %s: %w", name, id, err)
+			return fmt.Errorf("read %s of VPC %s: %w", s.name, id, err)
 		}
 		value := out.EnableDnsSupport
-		if name == types.VpcAttributeNameEnableDnsHostnames {
+		if s.name == types.VpcAttributeNameEnableDnsHostnames {
 			value = out.EnableDnsHostnames
 		}
 		if value != nil {

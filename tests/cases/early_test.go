@@ -19,6 +19,7 @@ func TestAnEarlyNotFoundIsAskedAgain(t *testing.T) {
 	for _, c := range []struct{ name, operation, code string }{
 		{"ec2_asg_facts/by name", "DescribeLifecycleHooks", "ValidationError"},
 		{"ec2_launch_template/create", "DescribeLaunchTemplateVersions", "InvalidLaunchTemplateName.NotFoundException"},
+		{"ec2_launch_template_info/by id", "DescribeLaunchTemplateVersions", "InvalidLaunchTemplateId.NotFound"},
 		{"elb_classic_lb_info/one by name", "DescribeInstanceHealth", "LoadBalancerNotFound"},
 		{"elb_classic_lb_info/one by name", "DescribeTags", "LoadBalancerNotFound"},
 		{"iam_policy/create", "GetRolePolicy", "NoSuchEntity"},
@@ -58,6 +59,8 @@ func TestAnEarlyCallThatIsNotNeededCannotFailTheTask(t *testing.T) {
 	}{
 		{"ec2_asg_facts", args{"name": "missing", "_ansible_module_name": "autoscaling_group_info"}, "DescribeAutoScalingGroups"},
 		{"ec2_launch_template", args{"name": "missing", "state": "absent"}, "DescribeLaunchTemplates"},
+		{"ec2_launch_template_info", args{"launch_template_ids": "lt-0123456789abcdef0"}, "DescribeLaunchTemplates"},
+		{"ec2_vpc_net_info", args{"vpc_ids": "vpc-0123456789abcdef0", "_ansible_module_name": "ec2_vpc_net_info"}, "DescribeVpcs"},
 		{"elb_classic_lb_info", args{"names": "missing"}, "DescribeLoadBalancers"},
 		{"iam_policy", args{"iam_type": "role", "iam_name": "missing", "policy_name": "look", "state": "absent"}, "ListRolePolicies"},
 		{"iam_role", args{"name": "missing", "state": "absent"}, "GetRole"},
