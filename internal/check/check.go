@@ -14,6 +14,7 @@ import (
 
 	"github.com/ansiblego/ansible-go-aws/internal/check/installed"
 	"github.com/ansiblego/ansible-go-aws/internal/check/source"
+	"github.com/ansiblego/ansible-go-aws/internal/differences"
 )
 
 // checker holds the state of one check. The paths in it are absolute, with links resolved.
@@ -34,7 +35,8 @@ type checker struct {
 	// checked holds the AWS tasks so far.
 	checked map[taskKey]bool
 	// connecting says, by module, whether it takes the connection options.
-	connecting map[string]bool
+	connecting  map[string]bool
+	differences differences.List
 }
 
 // Run checks files and directories. If findAnsible fails, it checks what it can without Ansible.
@@ -56,6 +58,7 @@ func Run(paths []string, findAnsible func() (installed.Ansible, error)) *Result 
 	})
 	found := c.findFiles(paths)
 	c.readAll(found)
+	c.loadDifferences()
 	if err := asking.Wait(); err != nil {
 		c.result.NoAnsible = err.Error()
 	}

@@ -43,6 +43,8 @@ type Finding struct {
 	Position
 	Level   Level  `json:"level"`
 	Message string `json:"message"`
+	// Important marks a note on a difference that can stop a working playbook, or make it change something else.
+	Important bool `json:"important,omitempty"`
 }
 
 // Runner says what an AWS task runs on.
@@ -111,7 +113,7 @@ func (r *Result) sort() {
 // report adds a finding.
 func (c *checker) report(level Level, at Position, format string, args ...any) {
 	at.File = c.shown(at.File)
-	c.result.Findings = append(c.result.Findings, Finding{at, level, fmt.Sprintf(format, args...)})
+	c.result.Findings = append(c.result.Findings, Finding{Position: at, Level: level, Message: fmt.Sprintf(format, args...)})
 }
 
 // reportUnread adds a finding about tasks that could not be read.

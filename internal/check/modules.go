@@ -31,10 +31,17 @@ func (c *checker) checkModule(node *source.Node, key source.Field, call moduleCa
 		task.Module = target.Ours
 		c.checkRepeatedKeys(key.Value, s)
 		c.checkOptions(&task, call, s)
+		c.noteDifferences(task)
 	case target.Shadows:
 		c.report(Warning, at, "%s runs %s, not the Go module. Remove that file, or write %s.%[1]s",
 			call.name, c.shown(target.File), catalog.Collection)
 	case !target.Found() && c.isSurelyMissing(target):
+		// A file that is checked without its play may get the name from the play's collections.
+		if full := c.index.FullName(call.name, s.Place); full != "" && !s.inPlay && !target.Removed {
+			c.report(Warning, at, "%s is found only if the play lists its collection. Write %s", call.name, full)
+			target = c.index.Resolve(full, s.Place)
+			break
+		}
 		task.RunsOn = OnNothing
 		c.report(Error, at, "%s", c.explainMissing(call.name, target, s))
 	}
@@ -74,11 +81,14 @@ func (c *checker) explainMissing(name string, target installed.Target, s scope) 
 		return fmt.Sprintf("%s has been removed. Use %s", name, successor)
 	}
 	if target.Removed {
-		return strings.TrimSpace(fmt.Sprintf("%s has been removed. %s", name, strings.Join(strings.Fields(target.Advice), " ")))
+		return strings.Join(strings.Fields(name+" has been removed. "+target.Advice), " ")
 	}
 	hint := "Check the name, or install the collection or role that has it"
 	if similar := c.index.Similar(name, s.Place); similar != "" {
 		hint = "Did you mean " + similar + "?"
+	}
+	if full := c.index.FullName(name, s.Place); full != "" {
+		return fmt.Sprintf("%s is not found by its short name. Write %s", name, full)
 	}
 	if target.Missing == "" {
 		return fmt.Sprintf("no installed module is called %s. %s", name, hint)

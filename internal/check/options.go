@@ -34,7 +34,7 @@ func (c *checker) checkOptions(task *Task, call moduleCall, s scope) {
 	task.Inspection = task.Module.Inspect(task.Input)
 	for _, problem := range task.Inspection.Problems {
 		level := Error
-		if problem.Warning {
+		if problem.Warning || ignoresErrors(task.node) {
 			level = Warning
 		}
 		at := s.at(call.line)
@@ -47,6 +47,12 @@ func (c *checker) checkOptions(task *Task, call moduleCall, s scope) {
 		}
 		c.report(level, at, "%s", message)
 	}
+}
+
+// ignoresErrors reports whether a play goes on after the task fails, as it does in a test of that failure.
+func ignoresErrors(task *source.Node) bool {
+	ignore := task.Get("ignore_errors")
+	return ignore != nil && ignore.Value == true
 }
 
 // defaultsFor returns the module_defaults that apply to a module, weakest first: groups, then names.

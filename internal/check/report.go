@@ -16,25 +16,15 @@ const reportWidth = 120
 // Text returns the report for people: notes, then errors and warnings, then a summary.
 func (r *Result) Text() string {
 	var problems []string
-	var messages []string // of the notes, in order
-	places := map[string][]Position{}
 	for _, finding := range r.Findings {
 		if finding.Level != Note {
 			problems = append(problems, fmt.Sprintf("%s: %s: %s", finding.Position, finding.Level, finding.Message))
-			continue
 		}
-		if places[finding.Message] == nil {
-			messages = append(messages, finding.Message)
-		}
-		places[finding.Message] = append(places[finding.Message], finding.Position)
 	}
+	paragraphs := slices.Concat(r.notes("important", true), r.notes("note", false), [][]string{problems, r.summary()})
 
-	var paragraphs [][]string
-	for _, message := range messages {
-		paragraphs = append(paragraphs, append([]string{"note: " + message}, listPositions("  ", places[message])...))
-	}
 	var b strings.Builder
-	for _, paragraph := range append(paragraphs, problems, r.summary()) {
+	for _, paragraph := range paragraphs {
 		if len(paragraph) > 0 && b.Len() > 0 {
 			b.WriteString("\n")
 		}
@@ -43,6 +33,25 @@ func (r *Result) Text() string {
 		}
 	}
 	return b.String()
+}
+
+// notes returns a paragraph for each text among the important notes, or the others, with the places that it is about.
+func (r *Result) notes(label string, important bool) (paragraphs [][]string) {
+	var messages []string
+	places := map[string][]Position{}
+	for _, finding := range r.Findings {
+		if finding.Level != Note || finding.Important != important {
+			continue
+		}
+		if places[finding.Message] == nil {
+			messages = append(messages, finding.Message)
+		}
+		places[finding.Message] = append(places[finding.Message], finding.Position)
+	}
+	for _, message := range messages {
+		paragraphs = append(paragraphs, append([]string{label + ": " + message}, listPositions("  ", places[message])...))
+	}
+	return paragraphs
 }
 
 // listPositions fills lines with positions.

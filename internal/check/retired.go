@@ -87,7 +87,9 @@ func (c *checker) checkRetiredForms(task *source.Node, call moduleCall, s scope)
 		case field.Key == "static" && module != "include":
 			c.refused(oldestRelease, at, "static", "Remove it: import_tasks and import_role are static, include_tasks and include_role are not")
 		case (module == "include_tasks" || module == "include_role") && slices.Contains(notOnIncludes, field.Key):
-			c.refused(oldestRelease, at, field.Key+" on "+module, "Move it under the include's apply option")
+			c.refused(oldestRelease, at, field.Key+" on "+module, "Move it under the include's apply option, or to the included tasks")
+		case (module == "import_tasks" || module == "import_role") && (field.Key == "loop" || strings.HasPrefix(field.Key, "with_")):
+			c.refused(oldestRelease, at, "a loop on "+module, "Use "+strings.Replace(module, "import", "include", 1))
 		}
 	}
 	for _, option := range call.options {
@@ -105,7 +107,10 @@ func (c *checker) checkRetiredForms(task *source.Node, call moduleCall, s scope)
 }
 
 var (
-	notOnIncludes  = []string{"become", "become_method", "become_user", "connection", "delegate_to", "environment"}
+	notOnIncludes = []string{
+		"any_errors_fatal", "become", "become_method", "become_user", "changed_when", "check_mode", "connection", "delegate_to",
+		"environment", "failed_when", "module_defaults", "notify", "remote_user",
+	}
 	includeOptions = []string{"file", "apply", "_raw_params"}
 
 	variablePattern = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[A-Za-z_]\w*(\.[A-Za-z_]\w*)*$`) })

@@ -10,6 +10,7 @@ import (
 // checkRoleEntry checks an item of a play's roles, or of a role's dependencies.
 func (c *checker) checkRoleEntry(entry *source.Node, s scope) {
 	name := cmp.Or(entry.Text(), entry.Get("role", "name", "src").Text())
+	s.Collections = nil // a role has its own
 	c.checkRole(name, nil, s.within(entry), &inclusion{s.at(entry.Line), true})
 }
 

@@ -3,6 +3,7 @@ package installed
 import (
 	"bytes"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -23,6 +24,7 @@ type Index struct {
 	ours     map[string]ansiblemod.Program
 	projects map[string]*project
 	plugins  map[string]map[string]string // by directory, then by name: the file
+	roots    map[string]map[string]string // by entry of the search path, then by name: the collection
 	runtimes map[string]*source.Node      // routing files, by path
 	// usedRoles holds the plugins of the roles that have been read so far.
 	usedRoles searchPaths
@@ -36,6 +38,7 @@ func NewIndex(ansible Ansible) *Index {
 		ours:       map[string]ansiblemod.Program{},
 		projects:   map[string]*project{},
 		plugins:    map[string]map[string]string{},
+		roots:      map[string]map[string]string{},
 		runtimes:   map[string]*source.Node{},
 	}
 	for _, module := range modules.All {
@@ -117,8 +120,7 @@ func (x *Index) searchedCollections(at Place) []string {
 
 // collectionDir returns the root of a collection, or "".
 func (x *Index) collectionDir(name string, at Place) string {
-	namespace, short, ok := strings.Cut(name, ".")
-	if !ok {
+	if name == "" {
 		return ""
 	}
 	for _, dir := range []string{at.Role, at.Dir} {
@@ -126,14 +128,40 @@ func (x *Index) collectionDir(name string, at Place) string {
 			return x.project(dir).ownDir
 		}
 	}
-	beside := []string{filepath.Join(at.Dir, "collections")}
-	for _, root := range slices.Concat(beside, x.configured.collections, x.project(at.Dir).collections, x.ansible.PythonPath) {
-		dir := filepath.Join(strings.TrimSuffix(root, "/ansible_collections"), "ansible_collections", namespace, short)
-		if isDir(dir) {
+	for _, root := range x.collectionRoots(at) {
+		if dir, ok := x.collectionsIn(root)[name]; ok {
 			return dir
 		}
 	}
 	return ""
+}
+
+func (x *Index) collectionRoots(at Place) []string {
+	beside := []string{filepath.Join(at.Dir, "collections")}
+	return slices.Concat(beside, x.configured.collections, x.project(at.Dir).collections, x.ansible.PythonPath)
+}
+
+// collections returns the names of the installed collections.
+func (x *Index) collections(at Place) (names []string) {
+	for _, root := range x.collectionRoots(at) {
+		names = append(names, slices.Sorted(maps.Keys(x.collectionsIn(root)))...)
+	}
+	return names
+}
+
+// collectionsIn returns the directories of the collections under an entry of a search path, by name.
+func (x *Index) collectionsIn(root string) map[string]string {
+	if known, ok := x.roots[root]; ok {
+		return known
+	}
+	dirs := map[string]string{}
+	top := filepath.Join(strings.TrimSuffix(root, "/ansible_collections"), "ansible_collections")
+	matches, _ := fs.Glob(os.DirFS(top), "*/*")
+	for _, match := range matches {
+		dirs[strings.Replace(match, "/", ".", 1)] = filepath.Join(top, match)
+	}
+	x.roots[root] = dirs
+	return dirs
 }
 
 // inCollection returns the path of a role or a playbook in a collection, or "" if that is not installed.

@@ -153,6 +153,19 @@ func (x *Index) renamed(old, successor string, at Place) Target {
 	return Target{Name: successor, Missing: home}
 }
 
+// FullName returns the full name of an installed module that has a short name, or "". AWS's collections come first.
+func (x *Index) FullName(short string, at Place) string {
+	if strings.Contains(short, ".") {
+		return ""
+	}
+	for _, collection := range append([]string{"amazon.aws", "community.aws"}, x.collections(at)...) {
+		if root := x.collectionDir(collection, at); root != "" && x.moduleFile(root, short) != "" {
+			return collection + "." + short
+		}
+	}
+	return ""
+}
+
 // Similar returns the name that a misspelt one probably stands for, or "".
 func (x *Index) Similar(name string, at Place) string {
 	collection, short := splitName(name)
