@@ -50,8 +50,9 @@ class Relay:
         with selectors.DefaultSelector() as selector:
             selector.register(child.stdout, selectors.EVENT_READ, self._stdout.extend)
             selector.register(child.stderr, selectors.EVENT_READ, self.feed)
-            while selector.get_map():
-                for stream, _ in selector.select():
+            # Standard output ends with the module. A credential helper that outlives it keeps stderr open.
+            while ready := selector.select(None if child.stdout in selector.get_map() else 0):
+                for stream, _ in ready:
                     data = os.read(stream.fd, 65536)
                     if data:
                         stream.data(data)

@@ -1,11 +1,13 @@
 """The tasks of one run share temporary credentials. The Go tests cover what keeps two sets apart."""
 
 import json
+import os
 import re
+import signal
 
 import pytest
 
-from tests.ansible.support import BUILT, play
+from tests.ansible.support import BUILT, play, press_ctrl_c, running, wait_for
 from tests.harness.ansible import Ansible
 
 CONFIG = """
@@ -60,3 +62,17 @@ def test_tasks_share_only_their_own_credentials(ansible, unswitched, proxy, tmp_
     assert (helper.partition("-")[0], live.partition("-")[0]) == ("helper", "live")
     assert [call.action for call in proxy.calls].count("AssumeRole") == 1
     assert run.result("others")["stdout"] == ""
+
+
+def test_a_helper_that_prompts_does_not_hold_up_ctrl_c(ansible, tmp_path):
+    (tmp_path / "config").write_text(CONFIG)
+    (tmp_path / "helper").write_text("trap '' INT TERM HUP; echo $$ >>asking; exec sleep 300")
+    ansible.env["AWS_CONFIG_FILE"] = str(tmp_path / "config")
+    asking = tmp_path / "asking"
+    try:
+        with running(ansible, [play([task("helper")], hosts="all", connection="local")], "--inventory=a,b") as process:
+            wait_for(lambda: asking.exists() and asking.read_text())
+            press_ctrl_c(process)
+    finally:
+        for pid in asking.read_text().split():
+            os.kill(int(pid), signal.SIGKILL)
