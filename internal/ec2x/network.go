@@ -115,3 +115,10 @@ func SecurityGroupsNamed(ctx context.Context, client ec2.DescribeSecurityGroupsA
 	hasOtherName := func(g types.SecurityGroup) bool { return !slices.Contains(names, aws.ToString(g.GroupName)) }
 	return slices.DeleteFunc(groups, hasOtherName), nil
 }
+
+// ConnectAhead opens a connection to EC2, for a module that calls another service first.
+func ConnectAhead(ctx context.Context, cfg aws.Config) {
+	awsx.ConnectAhead(ctx, cfg, func(ctx context.Context, cfg aws.Config) {
+		_, _ = ec2.NewFromConfig(cfg).DescribeSubnets(ctx, nil)
+	})
+}

@@ -34,6 +34,15 @@ type Client struct{ *elbv2.Client }
 // New returns a client for the configuration.
 func New(cfg aws.Config) Client { return Client{elbv2.NewFromConfig(cfg)} }
 
+// ConnectAhead opens that many more connections, for calls that will be made at once after the first.
+func ConnectAhead(ctx context.Context, cfg aws.Config, connections int) {
+	for range connections {
+		awsx.ConnectAhead(ctx, cfg, func(ctx context.Context, cfg aws.Config) {
+			_, _ = elbv2.NewFromConfig(cfg).DescribeTargetGroups(ctx, nil)
+		})
+	}
+}
+
 // Connect returns a client for a module's connection options.
 func Connect(ctx context.Context, c awsx.Connection) (Client, error) {
 	cfg, err := c.Load(ctx)

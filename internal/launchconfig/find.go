@@ -161,3 +161,10 @@ func subject(kind string, names []string) string {
 	}
 	return kind + "s"
 }
+
+// ConnectAhead opens a connection to EC2, for a module that will look for a template after its first call.
+func ConnectAhead(ctx context.Context, cfg aws.Config) {
+	awsx.ConnectAhead(ctx, cfg, func(ctx context.Context, cfg aws.Config) {
+		_, _ = ec2.NewFromConfig(cfg).DescribeLaunchTemplates(ctx, nil)
+	})
+}

@@ -8,6 +8,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/aws"
 
 	"github.com/ansiblego/ansible-go-aws/internal/elbv2x"
+	"github.com/ansiblego/ansible-go-aws/internal/launchconfig"
 	"github.com/ansiblego/ansible-go-aws/internal/resource"
 	"github.com/ansiblego/ansible-go-aws/modules/ec2_asg/internal/desired"
 	"github.com/ansiblego/ansible-go-aws/modules/ec2_asg/internal/options"
@@ -20,6 +21,9 @@ import (
 func plan(ctx context.Context, cfg aws.Config, o options.Options) (*ansiblemod.Plan[report.Result], error) {
 	if err := o.Check(); err != nil {
 		return nil, err
+	}
+	if !o.Absent() && (o.LaunchConfigName != "" || o.LaunchTemplate != nil) {
+		launchconfig.ConnectAhead(ctx, cfg)
 	}
 	return resource.Plan(ctx, &groupResource{options: &o, client: state.NewClient(cfg, o.Name)})
 }

@@ -3,11 +3,14 @@ package elbapplicationlb
 
 import (
 	"context"
+	"slices"
 	"strings"
 
+	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/ec2"
 
 	"github.com/ansiblego/ansible-go-aws/internal/awsx"
+	"github.com/ansiblego/ansible-go-aws/internal/ec2x"
 	"github.com/ansiblego/ansible-go-aws/internal/elbv2x"
 	"github.com/ansiblego/ansible-go-aws/internal/resource"
 	"github.com/ansiblego/ansible-go-aws/pkg/ansiblemod"
@@ -104,7 +107,19 @@ func plan(ctx context.Context, p params) (*ansiblemod.Plan[elbv2x.BalancerView],
 	if err != nil {
 		return nil, err
 	}
+	p.connectAhead(ctx, cfg)
 	return resource.Plan(ctx, &balancer{client: elbv2x.New(cfg), ec2: ec2.NewFromConfig(cfg), params: p})
+}
+
+// connectAhead prepares for the calls that follow the first: three at once for the details, and one to EC2 for names.
+func (p params) connectAhead(ctx context.Context, cfg aws.Config) {
+	if p.State == "absent" {
+		return
+	}
+	elbv2x.ConnectAhead(ctx, cfg, 2)
+	if slices.ContainsFunc(p.SecurityGroups, func(group string) bool { return !ec2x.IsSecurityGroupID(group) }) {
+		ec2x.ConnectAhead(ctx, cfg)
+	}
 }
 
 func (p params) attributes() elbv2x.Attributes {

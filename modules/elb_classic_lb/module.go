@@ -9,6 +9,7 @@ import (
 	elb "github.com/aws/aws-sdk-go-v2/service/elasticloadbalancing"
 
 	"github.com/ansiblego/ansible-go-aws/internal/awsx"
+	"github.com/ansiblego/ansible-go-aws/internal/ec2x"
 	"github.com/ansiblego/ansible-go-aws/internal/resource"
 	"github.com/ansiblego/ansible-go-aws/pkg/ansiblemod"
 )
@@ -106,5 +107,21 @@ func plan(ctx context.Context, cfg aws.Config, p params) (*ansiblemod.Plan[resul
 	if err := p.check(); err != nil {
 		return nil, err
 	}
+	p.connectAhead(ctx, cfg)
 	return resource.Plan(ctx, &task{params: p, region: cfg.Region, api: elb.NewFromConfig(cfg), ec2: ec2.NewFromConfig(cfg)})
+}
+
+// connectAhead prepares for the calls that follow the first: up to four at once for the details, and one to EC2 for names.
+func (p params) connectAhead(ctx context.Context, cfg aws.Config) {
+	if p.State == "absent" {
+		return
+	}
+	for range 3 {
+		awsx.ConnectAhead(ctx, cfg, func(ctx context.Context, cfg aws.Config) {
+			_, _ = elb.NewFromConfig(cfg).DescribeLoadBalancers(ctx, nil)
+		})
+	}
+	if len(p.GroupNames) > 0 {
+		ec2x.ConnectAhead(ctx, cfg)
+	}
 }

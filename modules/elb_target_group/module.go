@@ -96,9 +96,12 @@ func plan(ctx context.Context, p params) (*ansiblemod.Plan[elbv2x.GroupView], er
 	if err := errors.Join(elbv2x.CheckName("name", p.Name), resource.CheckTags("tags", p.Tags)); err != nil {
 		return nil, err
 	}
-	client, err := elbv2x.Connect(ctx, p.Connection)
+	cfg, err := p.Load(ctx)
 	if err != nil {
 		return nil, err
 	}
-	return resource.Plan(ctx, &targetGroup{client: client, params: p})
+	if p.State != "absent" {
+		elbv2x.ConnectAhead(ctx, cfg, 2) // the group's details are three calls at once
+	}
+	return resource.Plan(ctx, &targetGroup{client: elbv2x.New(cfg), params: p})
 }
