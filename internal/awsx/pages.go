@@ -1,6 +1,7 @@
 package awsx
 
 import (
+	"cmp"
 	"context"
 	"time"
 
@@ -52,6 +53,17 @@ func Map[In, Out any](ctx context.Context, items []In, lookUp func(context.Conte
 // Together runs independent look-ups at the same time.
 func Together(ctx context.Context, lookUps ...func(context.Context) error) error {
 	return ansiblemod.ForEach(ctx, len(lookUps), Concurrency, func(ctx context.Context, i int) error { return lookUps[i](ctx) })
+}
+
+// RunAll is [Together] for a few look-ups that may well fail, as when a thing does not exist yet.
+// None cancels another, which would close its connection. The error is the first in their order.
+func RunAll(ctx context.Context, lookUps ...func(context.Context) error) error {
+	errs := make([]error, len(lookUps))
+	stopped := ansiblemod.ForEach(ctx, len(lookUps), Concurrency, func(ctx context.Context, i int) error {
+		errs[i] = lookUps[i](ctx)
+		return nil
+	})
+	return cmp.Or(append(errs, stopped)...)
 }
 
 // Into turns a read into a look-up for [Together].

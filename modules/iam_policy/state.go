@@ -26,7 +26,7 @@ func (k keeper) Find(ctx context.Context) (*state, error) {
 	// The task before this one may have just created the identity.
 	lagging := func(err error) bool { return !k.options.absent() && iamx.IsNotFound(err) }
 	err := wait.While(ctx, iamx.NameLag, lagging, func(ctx context.Context) error {
-		return awsx.Together(ctx, awsx.Into(&names, k.owner.list), reader.Start)
+		return awsx.RunAll(ctx, awsx.Into(&names, k.owner.list), reader.Start)
 	})
 	if k.options.absent() && iamx.IsNotFound(err) {
 		return nil, nil

@@ -59,7 +59,7 @@ func (k keeper) Find(ctx context.Context) (*state, error) {
 	if k.options.CreateProfile || k.options.absent() {
 		lookUps = append(lookUps, awsx.Into(&profiles, k.role.Profiles))
 	}
-	readLists := func(ctx context.Context) error { return awsx.Together(ctx, lookUps...) }
+	readLists := func(ctx context.Context) error { return awsx.RunAll(ctx, lookUps...) }
 
 	var listErr error
 	err := awsx.Together(ctx, awsx.Into(&role, k.role.Find), awsx.KeepError(&listErr, readLists))

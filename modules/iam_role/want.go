@@ -54,13 +54,12 @@ func (k keeper) Want(ctx context.Context, have *state) (*state, error) {
 	if err := resource.CheckTagCount("tags", want.tags); err != nil {
 		return nil, err
 	}
-	// Each of the two sets its own fields of want. If both fail, the error is that of the policies.
-	var profileErr error
-	err = awsx.Together(ctx,
+	// Each of the two sets its own fields of want.
+	err = awsx.RunAll(ctx,
 		func(ctx context.Context) error { return k.setWantedPolicies(ctx, &want) },
-		awsx.KeepError(&profileErr, func(ctx context.Context) error { return k.addWantedProfile(ctx, &want) }),
+		func(ctx context.Context) error { return k.addWantedProfile(ctx, &want) },
 	)
-	if err := cmp.Or(err, profileErr); err != nil {
+	if err != nil {
 		return nil, err
 	}
 	return &want, nil

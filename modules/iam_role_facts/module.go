@@ -151,7 +151,7 @@ type roleLists struct {
 }
 
 func (l *roleLists) read(ctx context.Context, source iamx.Role) error {
-	return awsx.Together(ctx,
+	return awsx.RunAll(ctx,
 		awsx.Into(&l.inline, source.InlinePolicies),
 		awsx.Into(&l.managed, source.AttachedPolicies),
 		awsx.Into(&l.profiles, source.Profiles))
