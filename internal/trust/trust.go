@@ -10,7 +10,7 @@ import (
 	"crypto/fips140"
 	"crypto/tls"
 	"crypto/x509"
-	"encoding/pem"
+	"encoding/base64"
 	"os"
 	"runtime"
 	"slices"
@@ -19,14 +19,14 @@ import (
 
 // Roots is a set of trusted certificate authorities. It is safe for concurrent use.
 type Roots struct {
-	unparsed func() [][]byte       // some or all of the roots, in DER
+	unparsed func() []entry        // some or all of the roots
 	all      func() *x509.CertPool // nil for the system's
 }
 
 // System returns the roots that Go trusts by default.
 func System() *Roots {
 	return &Roots{
-		unparsed: sync.OnceValue(func() [][]byte { return decode(systemBundle()) }),
+		unparsed: sync.OnceValue(func() []entry { return split(systemBundle()) }),
 		all:      func() *x509.CertPool { return nil },
 	}
 }
@@ -34,7 +34,7 @@ func System() *Roots {
 // FromPEM returns the roots in a bundle. If all of them are ever needed, they are added to pool.
 func FromPEM(bundle []byte, pool *x509.CertPool) *Roots {
 	return &Roots{
-		unparsed: sync.OnceValue(func() [][]byte { return decode(bundle) }),
+		unparsed: sync.OnceValue(func() []entry { return split(bundle) }),
 		all: sync.OnceValue(func() *x509.CertPool {
 			pool.AppendCertsFromPEM(bundle)
 			return pool
@@ -45,7 +45,7 @@ func FromPEM(bundle []byte, pool *x509.CertPool) *Roots {
 // FromPool returns roots that are parsed already.
 func FromPool(pool *x509.CertPool) *Roots {
 	return &Roots{
-		unparsed: func() [][]byte { return nil },
+		unparsed: func() []entry { return nil },
 		all:      func() *x509.CertPool { return pool },
 	}
 }
@@ -93,31 +93,39 @@ func (r *Roots) verify(chain []*x509.Certificate, options x509.VerifyOptions) er
 // AWS sends Amazon Root CA 1 signed by Starfield, and most systems trust both.
 func (r *Roots) issuersOf(chain []*x509.Certificate) *x509.CertPool {
 	pool := x509.NewCertPool()
-	for _, der := range r.unparsed() {
-		named := slices.ContainsFunc(chain, func(link *x509.Certificate) bool { return bytes.Contains(der, link.RawIssuer) })
-		if !named {
-			continue
-		}
-		if root, err := x509.ParseCertificate(der); err == nil {
-			pool.AddCert(root)
+	for _, root := range r.unparsed() {
+		isIssuer := func(link *x509.Certificate) bool { return bytes.Contains(root.start, link.RawIssuer) }
+		if slices.ContainsFunc(chain, isIssuer) {
+			pool.AppendCertsFromPEM(root.pem)
 		}
 	}
 	return pool
 }
 
-// decode returns the blocks that x509.CertPool.AppendCertsFromPEM would try to parse.
-func decode(bundle []byte) [][]byte {
-	var certificates [][]byte
-	for {
-		block, rest := pem.Decode(bundle)
-		if block == nil {
-			return certificates
+// entry is one certificate of a bundle, unparsed.
+type entry struct {
+	pem   []byte // from its BEGIN line up to the next one
+	start []byte // its first bytes in DER, where the names are
+}
+
+// startLength is how much of an entry's base64 is decoded. A name beyond that only misses the quick path.
+const startLength = 512
+
+func split(bundle []byte) []entry {
+	const begin = "-----BEGIN CERTIFICATE-----"
+	var entries []entry
+	for len(bundle) > 0 {
+		end := len(bundle)
+		if next := bytes.Index(bundle, []byte("\n"+begin)); next >= 0 {
+			end = next + 1
 		}
-		if block.Type == "CERTIFICATE" && len(block.Headers) == 0 {
-			certificates = append(certificates, block.Bytes)
+		if body, ok := bytes.CutPrefix(bundle[:end], []byte(begin)); ok {
+			start, _ := base64.StdEncoding.AppendDecode(nil, body[:min(len(body), startLength)]) // as far as it goes
+			entries = append(entries, entry{pem: bundle[:end], start: start})
 		}
-		bundle = rest
+		bundle = bundle[end:]
 	}
+	return entries
 }
 
 // systemBundle returns the one file of roots that crypto/x509 reads on Linux, before it reads its directories.

@@ -1,6 +1,7 @@
 package trust
 
 import (
+	"bytes"
 	"crypto/tls"
 	"crypto/x509"
 	"encoding/pem"
@@ -51,13 +52,19 @@ func TestTheAnswerIsThatOfGosOwnVerification(t *testing.T) {
 	pinned := retired.Server(host)
 	withHeader := trusttest.Root("in a block with a header")
 	otherType := trusttest.Root("in a block of another type")
+	commented := trusttest.Root("commented out")
+	fromWindows := trusttest.Root("with CRLF")
+	longName := trusttest.Root(strings.Repeat("long ", 100))
 
 	bundle := slices.Concat(
 		[]byte("# a comment\n"),
 		pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: amazon.X509.RawSubject}), // does not parse
 		pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: withHeader.X509.Raw, Headers: map[string]string{"a": "b"}}),
 		pem.EncodeToMemory(&pem.Block{Type: "TRUSTED CERTIFICATE", Bytes: otherType.X509.Raw}),
-		trusttest.PEM(amazon, starfield, renewed, old, constrained, shallow, clientsOnly, pinned),
+		[]byte("#"), trusttest.PEM(commented),
+		bytes.ReplaceAll(trusttest.PEM(fromWindows), []byte("\n"), []byte("\r\n")),
+		trusttest.PEM(commented)[:100], []byte("\n"), // cut off
+		trusttest.PEM(amazon, starfield, longName, renewed, old, constrained, shallow, clientsOnly, pinned),
 	)
 	t.Setenv("SSL_CERT_FILE", write(t, bundle))
 	t.Setenv("SSL_CERT_DIR", filepath.Dir(write(t, trusttest.PEM(inDirectory))))
@@ -77,6 +84,9 @@ func TestTheAnswerIsThatOfGosOwnVerification(t *testing.T) {
 		"a root's second key":       {host, renewed.Server(host).Serve(), quick},
 		"a trusted leaf":            {host, pinned.Serve(), quick},
 		"within a name constraint":  {"a.corp.test", constrained.Server("a.corp.test").Serve(), quick},
+		"a root with CRLF":          {host, fromWindows.Server(host).Serve(), quick},
+		"a root with a long name":   {host, longName.Server(host).Serve(), slow},
+		"a root commented out":      {host, commented.Server(host).Serve(), refused},
 		"a root in the directory":   {host, inDirectory.Server(host).Serve(), slow},
 		"another name":              {host, amazon.Server("other.example.test").Serve(), refused},
 		"another address":           {"127.0.0.1", amazon.Server("127.0.0.2").Serve(), refused},
