@@ -8,14 +8,12 @@ from __future__ import annotations
 from typing import Any
 
 from ansible.errors import AnsibleError
-from ansible.plugins.loader import module_loader
-from ansible_collections.ansiblego.aws.plugins.plugin_utils import action, catalog
+from ansible_collections.ansiblego.aws.plugins.plugin_utils import action, catalog, resolve
 
 
 class ActionModule(action.BinaryAction):
     def run(self, tmp: None = None, task_vars: dict[str, Any] | None = None) -> dict[str, Any]:
-        path = module_loader.find_plugin(self._task.action, collection_list=self._task.collections)
-        module = catalog.module_at(path)
+        module = resolve.search(self._task.action, *self._task.collections or ())
         if module is None:
             raise AnsibleError(f"{self._task.action} is not a module of the installation in {catalog.ROOT}")
         self._module = module

@@ -10,7 +10,7 @@ from typing import Any
 from ansible.plugins import loader
 from ansible.plugins.action import ActionBase
 
-from . import catalog
+from . import catalog, resolve
 from .action import BinaryAction
 
 
@@ -28,7 +28,7 @@ def serve() -> None:
         **kwargs: Any,
     ) -> Any:
         name = module_name or caller._task.action
-        module = None if isinstance(caller, BinaryAction) else _find(name, caller._task.collections)
+        module = None if isinstance(caller, BinaryAction) else resolve.our_module(name, caller._task.collections)
         if module is None:
             return execute_module(caller, module_name, module_args, tmp, task_vars, *args, **kwargs)
 
@@ -47,12 +47,6 @@ def serve() -> None:
             shell.tmpdir = callers_directory
 
     ActionBase._execute_module = execute_ours_by_their_action
-
-
-def _find(name: str, collections: list[str] | None) -> catalog.Module | None:
-    if name.rpartition(".")[2] not in catalog.BY_SHORT_NAME:  # spares every other task a search
-        return None
-    return catalog.module_at(loader.module_loader.find_plugin(name, collection_list=collections))
 
 
 def _action(module: catalog.Module, task: Any, caller: Any) -> Any:

@@ -14,12 +14,13 @@ from contextlib import suppress
 from types import ModuleType
 from typing import Any
 
+from ansible.playbook.loop_control import LoopControl
 from ansible.plugins import loader
 from ansible.plugins.action import ActionBase
 from ansible.release import __version__
 from ansible.utils import collection_loader
 
-from . import catalog, other_actions, renamed
+from . import catalog, early_start, other_actions, renamed
 
 _REPLACED = ("amazon.aws", "community.aws")
 _FILTER = "scale_groups_serial"
@@ -35,6 +36,7 @@ def switch_on() -> None:
         raise RuntimeError("it needs Ansible 2.9, or 2.13 or later")
     _check_routes()
     other_actions.serve()
+    early_start.serve()
     _preload(release)
 
 
@@ -52,6 +54,7 @@ def _preload(release: tuple[int, ...]) -> None:
         loader.action_loader.get(name, class_only=True)
     loader.connection_loader.get("local", class_only=True)
     loader.shell_loader.get("sh", class_only=True)
+    LoopControl().copy()  # a class lists its keywords at first use, and only workers use this one
     if release >= (2, 19):  # the first result that a process parses costs it two milliseconds of set-up
         ActionBase._parse_returned_data(None, {"stdout": "{}"}, "legacy")
     # Core 2.22 works out its result's fields from type hints, once a process. Other releases have no such table.

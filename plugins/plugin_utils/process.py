@@ -9,7 +9,7 @@ import os
 import subprocess
 from collections.abc import Mapping
 from contextlib import suppress
-from typing import Any
+from typing import Any, NamedTuple
 
 from . import progress, run_state, stopping
 
@@ -30,6 +30,46 @@ def _plain(value: object) -> object:
     return str(value)  # decrypts a vaulted value
 
 
+class _Invocation(NamedTuple):
+    command: list[str]
+    environment: dict[str, str]
+    cwd: str
+
+
+def _invocation(executable: str, name: str, environment: Mapping[str, str], cwd: str) -> _Invocation:
+    whole_environment = {**os.environ, **environment, **run_state.ENVIRONMENT, **progress.TO_STDERR}
+    return _Invocation([executable, "--module", name, "-", "--detach"], whole_environment, cwd)
+
+
+def _start(invocation: _Invocation) -> subprocess.Popen[bytes]:
+    return subprocess.Popen(
+        invocation.command,
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.PIPE,
+        env=invocation.environment,
+        pass_fds=run_state.DESCRIPTORS,
+        cwd=invocation.cwd,
+    )
+
+
+# At most one module, which waits for its options.
+_started_ahead: list[tuple[_Invocation, subprocess.Popen[bytes]]] = []
+
+
+def start_ahead(executable: str, name: str, environment: Mapping[str, str], cwd: str) -> None:
+    """Start a process that `run` takes over, if it would have started exactly the same."""
+    invocation = _invocation(executable, name, environment, cwd)
+    _started_ahead.append((invocation, _start(invocation)))
+
+
+def discard_unused() -> None:
+    if _started_ahead:
+        _, child = _started_ahead.pop()
+        child.kill()
+        child.communicate()
+
+
 def run(
     executable: str, name: str, arguments: str, environment: Mapping[str, str], cwd: str, label: str = ""
 ) -> dict[str, Any]:
@@ -37,15 +77,12 @@ def run(
 
     If Ansible is stopped meanwhile, the module is cancelled and awaited. label starts its progress lines.
     """
-    child = subprocess.Popen(
-        [executable, "--module", name, "-", "--detach"],
-        stdin=subprocess.PIPE,
-        stdout=subprocess.PIPE,
-        stderr=subprocess.PIPE,
-        env={**os.environ, **environment, **run_state.ENVIRONMENT, **progress.TO_STDERR},
-        pass_fds=run_state.DESCRIPTORS,
-        cwd=cwd,
-    )
+    invocation = _invocation(executable, name, environment, cwd)
+    if _started_ahead and _started_ahead[0][0] == invocation:
+        _, child = _started_ahead.pop()
+    else:
+        discard_unused()
+        child = _start(invocation)
     with stopping.deferred(name, child.terminate) as signals:
         relay = progress.Relay(label, signals)
         try:

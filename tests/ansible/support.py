@@ -34,6 +34,7 @@ GROUP_DEFAULTS = {
 FROM_GROUPS = {"region": "eu-west-1", "from_amazon": 1, "from_community": 1}
 
 SPY = r"""#!/bin/sh
+[ -z "$SPY_STARTS" ] || echo $$ >>"$SPY_STARTS"
 received=$(sed 's/"_ansible_/"ansible:/g')
 if [ -n "$SPY_PROGRESS" ]; then
     clean_up() { trap "" INT TERM HUP; sleep 1; echo cleaned >"$SPY_PROGRESS"; echo '{"msg": "put back"}'; exit; }

@@ -1,0 +1,59 @@
+"""Starts a task's module as soon as Ansible has forked the task's worker.
+
+The executable then starts up while Ansible templates the task and loads its connection, which takes as long.
+Until it is sent options it does nothing. If the task comes to need another process, or none, it is killed.
+"""
+
+from __future__ import annotations
+
+from contextlib import suppress
+from typing import Any
+
+from ansible import constants
+from ansible.executor.process.worker import WorkerProcess
+
+from . import executables, process, resolve
+
+
+def serve() -> None:
+    run_task = getattr(WorkerProcess, "_run", None)
+    if run_task is None:  # on such a release, each module starts when its action runs
+        return
+
+    def run_task_with_module_started(worker: Any) -> Any:
+        with suppress(Exception):  # the task meets the same fault, and reports it
+            _start_module(worker._task, worker._task_vars, worker._loader.get_basedir())
+        try:
+            return run_task(worker)
+        finally:
+            process.discard_unused()
+
+    WorkerProcess._run = run_task_with_module_started
+
+
+def _start_module(task: Any, task_vars: dict[str, Any], cwd: str) -> None:
+    module = resolve.our_module(task.action, task.collections)
+    if module is None or task.when or not _looks_in_place(task, task_vars):
+        return
+    environment = _literal_environment(task)
+    if environment is not None:
+        process.start_ahead(executables.require(), module.name, environment, cwd)
+
+
+def _looks_in_place(task: Any, task_vars: dict[str, Any]) -> bool:
+    """Guess from the task as it is written. A wrong guess costs only time."""
+    if task.async_val or task_vars.get("ansible_become", task.become):
+        return False
+    if task.delegate_to:
+        return task.delegate_to in constants.LOCALHOST
+    return bool(task_vars.get("ansible_connection", task.connection) == "local")
+
+
+def _literal_environment(task: Any) -> dict[str, str] | None:
+    """Return the task's environment, or None if it holds a template: a lookup there must not run once more."""
+    environment = {}
+    for scope in task.environment or ():
+        if not isinstance(scope, dict):
+            return None
+        environment.update({str(name): str(value) for name, value in scope.items()})
+    return None if any("{" in value for value in environment.values()) else environment
