@@ -22,7 +22,7 @@ _WHEEL_TAGS = {
     "darwin_arm64": "macosx_12_0_arm64",
 }
 # The Makefile's flags, so that every package holds the same bytes.
-_BUILD = ("build", "-trimpath", "-buildvcs=false", "-ldflags=-s -w -buildid=")
+_BUILD = ("build", "-trimpath", "-buildvcs=false", "-ldflags=-s -w -buildid= -funcalign=16")
 
 
 def _listing(directory: Path) -> dict[str, str]:

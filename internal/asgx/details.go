@@ -1,11 +1,12 @@
 package asgx
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/autoscaling/types"
+
+	"github.com/ansiblego/ansible-go-aws/internal/sorting"
 )
 
 // InstanceDetails describes a group's instances as DescribeAutoScalingInstances does, sorted by id.
@@ -36,7 +37,7 @@ func NormalizeDetails(details []types.AutoScalingInstanceDetails) {
 	for n, i := range details {
 		details[n].HealthStatus = new(strings.ToUpper(aws.ToString(i.HealthStatus)))
 	}
-	slices.SortFunc(details, func(a, b types.AutoScalingInstanceDetails) int {
+	sorting.SortFunc(details, func(a, b types.AutoScalingInstanceDetails) int {
 		return strings.Compare(aws.ToString(a.InstanceId), aws.ToString(b.InstanceId))
 	})
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/autoscaling/types"
 
 	"github.com/ansiblego/ansible-go-aws/internal/awsx"
+	"github.com/ansiblego/ansible-go-aws/internal/sorting"
 	"github.com/ansiblego/ansible-go-aws/pkg/ansiblemod"
 )
 
@@ -108,7 +109,7 @@ func (h *History) read(ctx context.Context, after int64, pages int) (Launches, e
 			break
 		}
 	}
-	slices.SortStableFunc(launches, func(a, b Launch) int { return cmp.Compare(b.Started, a.Started) })
+	sorting.SortStableFunc(launches, func(a, b Launch) int { return cmp.Compare(b.Started, a.Started) })
 	return launches.After(after), nil
 }
 

@@ -1,11 +1,12 @@
 package asgx
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/autoscaling/types"
+
+	"github.com/ansiblego/ansible-go-aws/internal/sorting"
 )
 
 // View is a group as results show it: AWS's structure, and the keys that the Python modules derive from it.
@@ -75,14 +76,14 @@ func ViewOf(g *types.AutoScalingGroup) View {
 			CamelGranularity: m.Granularity,
 		})
 	}
-	slices.SortFunc(v.EnabledMetrics, func(a, b metric) int {
+	sorting.SortFunc(v.EnabledMetrics, func(a, b metric) int {
 		return strings.Compare(aws.ToString(a.Metric), aws.ToString(b.Metric))
 	})
 	v.MetricsCollection = v.EnabledMetrics
 	for i := range g.Instances {
 		v.add(&g.Instances[i])
 	}
-	slices.SortFunc(v.InstanceDetails, func(a, b details) int {
+	sorting.SortFunc(v.InstanceDetails, func(a, b details) int {
 		return strings.Compare(aws.ToString(a.InstanceId), aws.ToString(b.InstanceId))
 	})
 	return v

@@ -7,6 +7,8 @@ import (
 
 	"github.com/aymanbagabas/go-udiff"
 	"github.com/tidwall/gjson"
+
+	"github.com/ansiblego/ansible-go-aws/internal/sorting"
 )
 
 // Terminal colours.
@@ -121,7 +123,7 @@ func members(object gjson.Result) (all []member) {
 		all = append(all, member{key.Str, value})
 		return true
 	})
-	slices.SortFunc(all, func(a, b member) int { return strings.Compare(a.key, b.key) })
+	sorting.SortFunc(all, func(a, b member) int { return strings.Compare(a.key, b.key) })
 	return all
 }
 

@@ -16,6 +16,7 @@ import (
 	"github.com/ansiblego/ansible-go-aws/internal/rollout"
 	"github.com/ansiblego/ansible-go-aws/internal/serving"
 	"github.com/ansiblego/ansible-go-aws/internal/sets"
+	"github.com/ansiblego/ansible-go-aws/internal/sorting"
 )
 
 // Every group has these tags, and passes them on to its nodes.
@@ -153,7 +154,7 @@ func newFleet(cluster string, all []types.AutoScalingGroup) fleet {
 			f = append(f, &group{asg: found, name: name, nodeGroup: nodeGroup, serial: serial})
 		}
 	}
-	slices.SortFunc(f, func(a, b *group) int { return cmp.Or(cmp.Compare(a.serial, b.serial), cmp.Compare(a.name, b.name)) })
+	sorting.SortFunc(f, func(a, b *group) int { return cmp.Or(cmp.Compare(a.serial, b.serial), cmp.Compare(a.name, b.name)) })
 	return f
 }
 

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
@@ -13,6 +12,7 @@ import (
 
 	"github.com/ansiblego/ansible-go-aws/internal/ec2x"
 	"github.com/ansiblego/ansible-go-aws/internal/sets"
+	"github.com/ansiblego/ansible-go-aws/internal/sorting"
 )
 
 // key is the same for two settings that pick the same images.
@@ -80,7 +80,7 @@ func (a *account) matchingImages(ctx context.Context, image Image) ([]types.Imag
 	if err != nil {
 		return nil, fmt.Errorf("find the image %s: %w", cmp.Or(image.ID, image.Name), err)
 	}
-	slices.SortFunc(matches, func(a, b types.Image) int {
+	sorting.SortFunc(matches, func(a, b types.Image) int {
 		return cmp.Or(cmp.Compare(aws.ToString(b.CreationDate), aws.ToString(a.CreationDate)), cmp.Compare(aws.ToString(b.Name), aws.ToString(a.Name)))
 	})
 	return matches, nil

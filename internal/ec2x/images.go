@@ -14,6 +14,7 @@ import (
 
 	"github.com/ansiblego/ansible-go-aws/internal/awsx"
 	"github.com/ansiblego/ansible-go-aws/internal/sets"
+	"github.com/ansiblego/ansible-go-aws/internal/sorting"
 )
 
 const (
@@ -34,7 +35,7 @@ func Images(ctx context.Context, client ec2.DescribeImagesAPIClient, input *ec2.
 		return nil, fmt.Errorf("list images: %w", err)
 	}
 	// EC2's order is not fixed, so the id breaks a tie and "the newest" is the same on every run.
-	slices.SortFunc(found, func(a, b types.Image) int {
+	sorting.SortFunc(found, func(a, b types.Image) int {
 		byDate := cmp.Compare(aws.ToString(a.CreationDate), aws.ToString(b.CreationDate))
 		byID := cmp.Compare(aws.ToString(a.ImageId), aws.ToString(b.ImageId))
 		return cmp.Or(byDate, byID)

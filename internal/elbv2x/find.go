@@ -14,6 +14,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/elasticloadbalancingv2/types"
 
 	"github.com/ansiblego/ansible-go-aws/internal/awsx"
+	"github.com/ansiblego/ansible-go-aws/internal/sorting"
 )
 
 // AWS's codes for something that is not there, or not yet.
@@ -116,7 +117,7 @@ func existing[Item any](ctx context.Context, keys []string, read func(context.Co
 func (c Client) Listeners(ctx context.Context, balancer *string) ([]types.Listener, error) {
 	pages := elbv2.NewDescribeListenersPaginator(c, &elbv2.DescribeListenersInput{LoadBalancerArn: balancer})
 	found, err := awsx.All(ctx, pages, func(page *elbv2.DescribeListenersOutput) []types.Listener { return page.Listeners })
-	slices.SortFunc(found, func(a, b types.Listener) int { return cmp.Compare(aws.ToInt32(a.Port), aws.ToInt32(b.Port)) })
+	sorting.SortFunc(found, func(a, b types.Listener) int { return cmp.Compare(aws.ToInt32(a.Port), aws.ToInt32(b.Port)) })
 	return found, wrap("list listeners", err)
 }
 
@@ -124,7 +125,7 @@ func (c Client) Listeners(ctx context.Context, balancer *string) ([]types.Listen
 func (c Client) Rules(ctx context.Context, listener *string) ([]types.Rule, error) {
 	pages := elbv2.NewDescribeRulesPaginator(c, &elbv2.DescribeRulesInput{ListenerArn: listener})
 	found, err := awsx.All(ctx, pages, func(page *elbv2.DescribeRulesOutput) []types.Rule { return page.Rules })
-	slices.SortFunc(found, func(a, b types.Rule) int { return cmp.Compare(Priority(a), Priority(b)) })
+	sorting.SortFunc(found, func(a, b types.Rule) int { return cmp.Compare(Priority(a), Priority(b)) })
 	return found, wrap("list rules", err)
 }
 

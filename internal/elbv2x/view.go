@@ -9,6 +9,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/elasticloadbalancingv2/types"
 
+	"github.com/ansiblego/ansible-go-aws/internal/sorting"
 	"github.com/ansiblego/ansible-go-aws/pkg/ansiblemod"
 )
 
@@ -44,7 +45,7 @@ func ViewListener(listener types.Listener, rules []types.Rule) ListenerView {
 // SortedActions returns a copy of the actions, in the order in which they run.
 func SortedActions(actions []types.Action) []types.Action {
 	actions = slices.Clone(actions)
-	slices.SortStableFunc(actions, func(a, b types.Action) int {
+	sorting.SortStableFunc(actions, func(a, b types.Action) int {
 		return cmp.Or(cmp.Compare(aws.ToInt32(a.Order), aws.ToInt32(b.Order)), cmp.Compare(a.Type, b.Type))
 	})
 	return actions

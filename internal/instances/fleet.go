@@ -14,6 +14,7 @@ import (
 	"github.com/ansiblego/ansible-go-aws/internal/ec2x"
 	"github.com/ansiblego/ansible-go-aws/internal/resource"
 	"github.com/ansiblego/ansible-go-aws/internal/sets"
+	"github.com/ansiblego/ansible-go-aws/internal/sorting"
 	"github.com/ansiblego/ansible-go-aws/pkg/ansiblemod"
 )
 
@@ -70,7 +71,7 @@ func (f *Fleet) search(ctx context.Context) ([]*types.Instance, error) {
 		found, err = ec2x.Instances(ctx, f.Client, ec2x.Search{Filters: s.requestFilters()})
 	}
 	found = Where(found, func(i *types.Instance) bool { return s.hasTags(ec2x.Tags(i.Tags)) })
-	slices.SortFunc(found, func(a, b *types.Instance) int { return strings.Compare(*a.InstanceId, *b.InstanceId) })
+	sorting.SortFunc(found, func(a, b *types.Instance) int { return strings.Compare(*a.InstanceId, *b.InstanceId) })
 	// An instance that is listed twice must not count twice.
 	return slices.CompactFunc(found, func(a, b *types.Instance) bool { return *a.InstanceId == *b.InstanceId }), err
 }

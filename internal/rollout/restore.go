@@ -10,6 +10,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/autoscaling/types"
 
 	"github.com/ansiblego/ansible-go-aws/internal/asgx"
+	"github.com/ansiblego/ansible-go-aws/internal/sorting"
 )
 
 // restore takes the group off a source that has failed. If the group kept it, every later
@@ -108,7 +109,7 @@ func (s *State) rankOrigins(instances []types.Instance) []asgx.Source {
 			onTrial[origin.Key()] = 1
 		}
 	}
-	keys := slices.SortedFunc(maps.Keys(origins), func(a, b string) int {
+	keys := sorting.SortedFunc(maps.Keys(origins), func(a, b string) int {
 		return cmp.Or(
 			cmp.Compare(votes[b], votes[a]),
 			cmp.Compare(onTrial[a], onTrial[b]),

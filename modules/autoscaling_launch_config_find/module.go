@@ -10,6 +10,7 @@ import (
 	"github.com/ansiblego/ansible-go-aws/internal/awsx"
 	"github.com/ansiblego/ansible-go-aws/internal/launchconfig"
 	"github.com/ansiblego/ansible-go-aws/internal/query"
+	"github.com/ansiblego/ansible-go-aws/internal/sorting"
 	"github.com/ansiblego/ansible-go-aws/pkg/ansiblemod"
 )
 
@@ -73,7 +74,7 @@ func read(ctx context.Context, p params) (*result, error) {
 	for _, c := range configurations {
 		matches = append(matches, view(c))
 	}
-	slices.SortFunc(matches, func(a, b found) int { return strings.Compare(a.Name, b.Name) })
+	sorting.SortFunc(matches, func(a, b found) int { return strings.Compare(a.Name, b.Name) })
 	if p.SortOrder == "descending" {
 		slices.Reverse(matches)
 	}

@@ -8,6 +8,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/autoscaling/types"
 
 	"github.com/ansiblego/ansible-go-aws/internal/metric"
+	"github.com/ansiblego/ansible-go-aws/internal/sorting"
 )
 
 // queriesOptions is a custom metric of a predictive policy.
@@ -69,7 +70,7 @@ func viewQueries(queries []types.MetricDataQuery) []types.MetricDataQuery {
 		}
 		view = append(view, query)
 	}
-	slices.SortFunc(view, func(a, b types.MetricDataQuery) int { return cmp.Compare(aws.ToString(a.Id), aws.ToString(b.Id)) })
+	sorting.SortFunc(view, func(a, b types.MetricDataQuery) int { return cmp.Compare(aws.ToString(a.Id), aws.ToString(b.Id)) })
 	return view
 }
 
@@ -83,7 +84,7 @@ func dimensionsOf(given []metric.Dimension) []types.MetricDimension {
 
 // sortedDimensions returns nil if there are none.
 func sortedDimensions(dimensions []types.MetricDimension) []types.MetricDimension {
-	return slices.SortedFunc(slices.Values(dimensions), func(a, b types.MetricDimension) int {
+	return sorting.SortedFunc(slices.Values(dimensions), func(a, b types.MetricDimension) int {
 		return cmp.Or(cmp.Compare(aws.ToString(a.Name), aws.ToString(b.Name)), cmp.Compare(aws.ToString(a.Value), aws.ToString(b.Value)))
 	})
 }

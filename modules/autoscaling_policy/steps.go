@@ -8,6 +8,8 @@ import (
 	"slices"
 
 	"github.com/aws/aws-sdk-go-v2/service/autoscaling/types"
+
+	"github.com/ansiblego/ansible-go-aws/internal/sorting"
 )
 
 type stepOptions struct {
@@ -37,7 +39,7 @@ func upperBound(step types.StepAdjustment) float64 {
 }
 
 func sortedSteps(steps []types.StepAdjustment) []types.StepAdjustment {
-	return slices.SortedFunc(slices.Values(steps), func(a, b types.StepAdjustment) int {
+	return sorting.SortedFunc(slices.Values(steps), func(a, b types.StepAdjustment) int {
 		return cmp.Compare(lowerBound(a), lowerBound(b))
 	})
 }

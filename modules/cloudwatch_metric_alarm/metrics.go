@@ -12,6 +12,7 @@ import (
 
 	"github.com/ansiblego/ansible-go-aws/internal/awsx"
 	"github.com/ansiblego/ansible-go-aws/internal/metric"
+	"github.com/ansiblego/ansible-go-aws/internal/sorting"
 	"github.com/ansiblego/ansible-go-aws/pkg/ansiblemod"
 )
 
@@ -76,7 +77,7 @@ func viewQueries(queries []types.MetricDataQuery) []types.MetricDataQuery {
 		}
 		view = append(view, query)
 	}
-	slices.SortFunc(view, func(a, b types.MetricDataQuery) int { return cmp.Compare(aws.ToString(a.Id), aws.ToString(b.Id)) })
+	sorting.SortFunc(view, func(a, b types.MetricDataQuery) int { return cmp.Compare(aws.ToString(a.Id), aws.ToString(b.Id)) })
 	return view
 }
 
@@ -111,7 +112,7 @@ func dimensionsOf(given map[string]any) ([]types.Dimension, error) {
 
 // sortedDimensions returns nil if there are none.
 func sortedDimensions(dimensions []types.Dimension) []types.Dimension {
-	return slices.SortedFunc(slices.Values(dimensions), func(a, b types.Dimension) int {
+	return sorting.SortedFunc(slices.Values(dimensions), func(a, b types.Dimension) int {
 		return cmp.Or(cmp.Compare(aws.ToString(a.Name), aws.ToString(b.Name)), cmp.Compare(aws.ToString(a.Value), aws.ToString(b.Value)))
 	})
 }

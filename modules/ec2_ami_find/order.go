@@ -4,12 +4,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
 
 	"github.com/ansiblego/ansible-go-aws/internal/query"
+	"github.com/ansiblego/ansible-go-aws/internal/sorting"
 	"github.com/ansiblego/ansible-go-aws/pkg/ansiblemod"
 )
 
@@ -60,7 +60,7 @@ func (o ordering) sort(images []image) error {
 		}
 		keys[item.ID] = key
 	}
-	slices.SortStableFunc(images, func(a, b image) int {
+	sorting.SortStableFunc(images, func(a, b image) int {
 		if o.SortOrder == "descending" {
 			a, b = b, a
 		}

@@ -4,7 +4,6 @@ package ec2asgfacts
 import (
 	"context"
 	"fmt"
-	"slices"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/autoscaling"
@@ -14,6 +13,7 @@ import (
 	"github.com/ansiblego/ansible-go-aws/internal/awsx"
 	"github.com/ansiblego/ansible-go-aws/internal/launchconfig"
 	"github.com/ansiblego/ansible-go-aws/internal/query"
+	"github.com/ansiblego/ansible-go-aws/internal/sorting"
 	"github.com/ansiblego/ansible-go-aws/pkg/ansiblemod"
 )
 
@@ -84,7 +84,7 @@ func read(ctx context.Context, p params) (*result, error) {
 	if err != nil {
 		return nil, fmt.Errorf("list Auto Scaling groups: %w", err)
 	}
-	slices.SortFunc(found, func(a, b types.AutoScalingGroup) int {
+	sorting.SortFunc(found, func(a, b types.AutoScalingGroup) int {
 		return compareNames(aws.ToString(a.AutoScalingGroupName), aws.ToString(b.AutoScalingGroupName))
 	})
 

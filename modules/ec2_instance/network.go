@@ -14,6 +14,7 @@ import (
 
 	"github.com/ansiblego/ansible-go-aws/internal/instances"
 	"github.com/ansiblego/ansible-go-aws/internal/query"
+	"github.com/ansiblego/ansible-go-aws/internal/sorting"
 	"github.com/ansiblego/ansible-go-aws/pkg/ansiblemod"
 )
 
@@ -133,7 +134,7 @@ func (r *planner) defaultSubnet(ctx context.Context) (string, error) {
 	if err != nil {
 		return "", fmt.Errorf("look up the default subnets: %w", err)
 	}
-	slices.SortFunc(out.Subnets, func(a, b types.Subnet) int {
+	sorting.SortFunc(out.Subnets, func(a, b types.Subnet) int {
 		return strings.Compare(aws.ToString(a.AvailabilityZone), aws.ToString(b.AvailabilityZone))
 	})
 	zone := cmp.Or(r.params.Zone, r.params.Placement.Zone)

@@ -12,6 +12,7 @@ import (
 
 	"github.com/ansiblego/ansible-go-aws/internal/instances"
 	"github.com/ansiblego/ansible-go-aws/internal/sets"
+	"github.com/ansiblego/ansible-go-aws/internal/sorting"
 	"github.com/ansiblego/ansible-go-aws/pkg/ansiblemod"
 )
 
@@ -105,7 +106,7 @@ var errNothingToLaunch = errors.New("too few instances match, and a launch needs
 func (r *planner) planScaleIn(matches []*types.Instance) []*types.Instance {
 	surplus := max(len(matches)-*r.params.ExactCount, 0)
 	oldestFirst := slices.Clone(matches)
-	slices.SortStableFunc(oldestFirst, func(a, b *types.Instance) int { return aws.ToTime(a.LaunchTime).Compare(aws.ToTime(b.LaunchTime)) })
+	sorting.SortStableFunc(oldestFirst, func(a, b *types.Instance) int { return aws.ToTime(a.LaunchTime).Compare(aws.ToTime(b.LaunchTime)) })
 
 	r.fleet.Wait = true // these are awaited whatever the task says
 	r.out.TerminatedIDs = r.fleet.PlanState(oldestFirst[:surplus], instances.Terminated)

@@ -11,6 +11,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/ansiblego/ansible-go-aws/internal/sorting"
 	"github.com/ansiblego/ansible-go-aws/pkg/ansiblemod"
 )
 
@@ -129,7 +130,7 @@ func (n naming) apply(ctx context.Context, hosts []host, groups []string) {
 		ansiblemod.Warnf(ctx, "These lack a name or an address, so their id is used (see hostnames and addresses): %s.", strings.Join(lacking, ", "))
 	}
 	makeUnique(hosts, groups)
-	slices.SortFunc(hosts, func(a, b host) int { return cmp.Compare(a.Name, b.Name) })
+	sorting.SortFunc(hosts, func(a, b host) int { return cmp.Compare(a.Name, b.Name) })
 }
 
 // invalidInGroup finds what Ansible turns into _ in a group's name, under force_valid_group_names.

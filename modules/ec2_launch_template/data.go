@@ -10,6 +10,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/ec2/types"
 
+	"github.com/ansiblego/ansible-go-aws/internal/sorting"
 	"github.com/ansiblego/ansible-go-aws/pkg/ansiblemod"
 )
 
@@ -135,7 +136,7 @@ func canonical(key string, value any) any {
 		for i := range value {
 			value[i] = canonical(key, value[i])
 		}
-		slices.SortFunc(value, func(a, b any) int { return slices.Compare(ansiblemod.Marshal(a), ansiblemod.Marshal(b)) })
+		sorting.SortFunc(value, func(a, b any) int { return slices.Compare(ansiblemod.Marshal(a), ansiblemod.Marshal(b)) })
 	case string:
 		if price, err := strconv.ParseFloat(value, 64); err == nil && key == "maxprice" {
 			return price

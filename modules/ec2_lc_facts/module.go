@@ -4,7 +4,6 @@ package ec2lcfacts
 import (
 	"context"
 	"errors"
-	"slices"
 	"strings"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
@@ -13,6 +12,7 @@ import (
 	"github.com/ansiblego/ansible-go-aws/internal/launchconfig"
 	"github.com/ansiblego/ansible-go-aws/internal/query"
 	"github.com/ansiblego/ansible-go-aws/internal/sets"
+	"github.com/ansiblego/ansible-go-aws/internal/sorting"
 	"github.com/ansiblego/ansible-go-aws/pkg/ansiblemod"
 )
 
@@ -79,7 +79,7 @@ func read(ctx context.Context, p params) (*result, error) {
 	if err != nil || p.Sort == "" {
 		return &result{LaunchConfigurations: all}, err
 	}
-	slices.SortStableFunc(all, func(a, b *launchconfig.Configuration) int {
+	sorting.SortStableFunc(all, func(a, b *launchconfig.Configuration) int {
 		if p.SortOrder == "descending" {
 			a, b = b, a
 		}

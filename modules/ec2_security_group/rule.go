@@ -5,8 +5,9 @@ import (
 	"fmt"
 	"maps"
 	"net/netip"
-	"slices"
 	"strings"
+
+	"github.com/ansiblego/ansible-go-aws/internal/sorting"
 )
 
 // direction is the index of a group's two sets of rules.
@@ -122,7 +123,7 @@ func (r rule) sourcesMayOverlap(other rule) bool {
 }
 
 func (s ruleSet) sorted() []rule {
-	return slices.SortedFunc(maps.Keys(s), func(a, b rule) int {
+	return sorting.SortedFunc(maps.Keys(s), func(a, b rule) int {
 		return cmp.Or(cmp.Compare(a.protocol, b.protocol), cmp.Compare(a.from, b.from), cmp.Compare(a.to, b.to), cmp.Compare(a.source, b.source))
 	})
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/ansiblego/ansible-go-aws/internal/elbv2x"
 	"github.com/ansiblego/ansible-go-aws/internal/sets"
+	"github.com/ansiblego/ansible-go-aws/internal/sorting"
 	"github.com/ansiblego/ansible-go-aws/pkg/ansiblemod"
 )
 
@@ -151,7 +152,7 @@ func normalForward(action types.Action) *types.ForwardActionConfig {
 			groups[i].Weight = new(int32(1))
 		}
 	}
-	slices.SortFunc(groups, func(a, b types.TargetGroupTuple) int {
+	sorting.SortFunc(groups, func(a, b types.TargetGroupTuple) int {
 		return cmp.Compare(aws.ToString(a.TargetGroupArn), aws.ToString(b.TargetGroupArn))
 	})
 	config.TargetGroups = groups
@@ -167,7 +168,7 @@ func normalJWT(config types.JwtValidationActionConfig) *types.JwtValidationActio
 		claim.Values = sets.Sorted(claim.Values)
 		claims = append(claims, claim)
 	}
-	slices.SortFunc(claims, func(a, b types.JwtValidationActionAdditionalClaim) int {
+	sorting.SortFunc(claims, func(a, b types.JwtValidationActionAdditionalClaim) int {
 		return cmp.Compare(aws.ToString(a.Name), aws.ToString(b.Name))
 	})
 	config.AdditionalClaims = claims

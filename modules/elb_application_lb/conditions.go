@@ -9,6 +9,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/elasticloadbalancingv2/types"
 
 	"github.com/ansiblego/ansible-go-aws/internal/sets"
+	"github.com/ansiblego/ansible-go-aws/internal/sorting"
 )
 
 // condition is the one form of all the ways to write a condition.
@@ -80,7 +81,7 @@ func normalConditions(conditions []types.RuleCondition) []condition {
 		n.Regexes = sets.Sorted(regexes, c.RegexValues)
 		normal = append(normal, n)
 	}
-	slices.SortFunc(normal, func(a, b condition) int {
+	sorting.SortFunc(normal, func(a, b condition) int {
 		return cmp.Or(cmp.Compare(a.Field, b.Field), cmp.Compare(a.Header, b.Header), slices.Compare(a.Values, b.Values), slices.Compare(a.Regexes, b.Regexes))
 	})
 	return normal

@@ -16,6 +16,7 @@ import (
 	"github.com/ansiblego/ansible-go-aws/internal/elbv2x"
 	"github.com/ansiblego/ansible-go-aws/internal/resource"
 	"github.com/ansiblego/ansible-go-aws/internal/sets"
+	"github.com/ansiblego/ansible-go-aws/internal/sorting"
 	"github.com/ansiblego/ansible-go-aws/pkg/ansiblemod"
 )
 
@@ -237,7 +238,7 @@ func (p *rulePlan) create(r rule) error {
 		return err
 	}, "create %s", p.name(r))
 	p.now = append(p.now, r)
-	slices.SortFunc(p.now, byPriority)
+	sorting.SortFunc(p.now, byPriority)
 	return nil
 }
 
@@ -275,7 +276,7 @@ func (p *rulePlan) arrange(layout []rule) {
 	if len(moves) == 0 {
 		return
 	}
-	slices.SortFunc(p.now, byPriority)
+	sorting.SortFunc(p.now, byPriority)
 	p.write(func(ctx context.Context) error {
 		_, err := p.client.SetRulePriorities(ctx, &elbv2.SetRulePrioritiesInput{RulePriorities: moves})
 		return err

@@ -9,6 +9,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/elasticloadbalancingv2/types"
 
 	"github.com/ansiblego/ansible-go-aws/internal/elbv2x"
+	"github.com/ansiblego/ansible-go-aws/internal/sorting"
 	"github.com/ansiblego/ansible-go-aws/pkg/ansiblemod"
 )
 
@@ -107,7 +108,7 @@ func wantRules(have, given []rule, purge bool) ([]rule, error) {
 	if !purge {
 		want = append(want, unclaimed...)
 	}
-	slices.SortFunc(want, byPriority)
+	sorting.SortFunc(want, byPriority)
 	for i := 1; i < len(want); i++ {
 		if want[i].priority == want[i-1].priority {
 			return nil, fmt.Errorf("a rule cannot move to priority %d: the rule there is not listed, and purge_rules is false", want[i].priority)

@@ -17,6 +17,7 @@ import (
 	"github.com/ansiblego/ansible-go-aws/internal/elbv2x"
 	"github.com/ansiblego/ansible-go-aws/internal/resource"
 	"github.com/ansiblego/ansible-go-aws/internal/sets"
+	"github.com/ansiblego/ansible-go-aws/internal/sorting"
 	"github.com/ansiblego/ansible-go-aws/pkg/ansiblemod"
 )
 
@@ -125,7 +126,7 @@ func (b *balancer) wantListeners(ctx context.Context, have *state, groups map[st
 			listeners = append(listeners, l)
 		}
 	}
-	slices.SortFunc(listeners, func(a, b *listener) int { return cmp.Compare(*a.Port, *b.Port) })
+	sorting.SortFunc(listeners, func(a, b *listener) int { return cmp.Compare(*a.Port, *b.Port) })
 	return listeners, nil
 }
 

@@ -10,6 +10,7 @@ import (
 
 	"github.com/ansiblego/ansible-go-aws/internal/iamx"
 	"github.com/ansiblego/ansible-go-aws/internal/sets"
+	"github.com/ansiblego/ansible-go-aws/internal/sorting"
 )
 
 // policyQuota is how many managed policies a role takes, unless the account has asked for more.
@@ -47,7 +48,7 @@ func (p planner) newPolicyChange(ctx context.Context, have, want *state, aroundO
 			c.toDetach = append(c.toDetach, policy)
 		}
 	}
-	slices.SortStableFunc(c.toDetach, func(a, b policy) int { return cmp.Compare(b.effect, a.effect) })
+	sorting.SortStableFunc(c.toDetach, func(a, b policy) int { return cmp.Compare(b.effect, a.effect) })
 	return c, nil
 }
 

@@ -4,13 +4,13 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"slices"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/iam"
 
 	"github.com/ansiblego/ansible-go-aws/internal/awsx"
 	"github.com/ansiblego/ansible-go-aws/internal/iamx"
+	"github.com/ansiblego/ansible-go-aws/internal/sorting"
 )
 
 // effect says what a policy does. Policies are attached in this order and detached
@@ -70,7 +70,7 @@ func readEffects(ctx context.Context, role iamx.Role, policies []policy) ([]poli
 		}
 		return p, err
 	})
-	slices.SortStableFunc(policies, func(a, b policy) int { return cmp.Compare(a.effect, b.effect) })
+	sorting.SortStableFunc(policies, func(a, b policy) int { return cmp.Compare(a.effect, b.effect) })
 	return policies, err
 }
 
