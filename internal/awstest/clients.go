@@ -45,19 +45,10 @@ func (c *clientCall) answer(context.Context, middleware.FinalizeInput, middlewar
 	return middleware.FinalizeOutput{Result: output}, middleware.Metadata{}, err
 }
 
-// Bind returns the module with all its calls aimed at the account.
+// Bind returns the module with all its calls aimed at the account, and held to its declaration as by [Audited].
 func (a *Account) Bind(m ansiblemodtest.Module) ansiblemodtest.Module { return a.BindFor("", m) }
 
 // BindFor is Bind for one of several actors, whose calls carry its name.
 func (a *Account) BindFor(actor string, m ansiblemodtest.Module) ansiblemodtest.Module {
-	return boundModule{m, a.ConfigFor(actor)}
-}
-
-type boundModule struct {
-	module ansiblemodtest.Module
-	cfg    aws.Config
-}
-
-func (b boundModule) Run(ctx context.Context, args string, env func(string) (string, bool)) ([]byte, bool) {
-	return b.module.Run(awsx.WithConfig(ctx, b.cfg), args, env)
+	return Audited(m, a.ConfigFor(actor))
 }

@@ -34,11 +34,21 @@ var Module = ansiblemod.Module[params, result]{
     state: present
     protection: true
 `,
-	Permissions: []string{
-		"autoscaling:AttachInstances", "autoscaling:DescribeAutoScalingGroups", "autoscaling:DetachInstances",
-		"autoscaling:EnterStandby", "autoscaling:ExitStandby", "autoscaling:SetInstanceHealth",
-		"autoscaling:SetInstanceProtection", "autoscaling:TerminateInstanceInAutoScalingGroup",
-		"elasticloadbalancing:DescribeInstanceHealth", "elasticloadbalancing:DescribeTargetHealth",
+	Permissions: []string{"autoscaling:DescribeAutoScalingGroups"},
+	PermissionsIf: []ansiblemod.Permission{
+		{If: "state!=terminated,detached,standby", Actions: []string{"autoscaling:AttachInstances", "autoscaling:ExitStandby"}},
+		{If: "state=standby", Actions: []string{"autoscaling:EnterStandby"}},
+		{If: "state=detached", Actions: []string{"autoscaling:DetachInstances"}},
+		{If: "state=terminated", Actions: []string{"autoscaling:TerminateInstanceInAutoScalingGroup"}},
+		{If: "purge_instances=true", Actions: []string{
+			"autoscaling:TerminateInstanceInAutoScalingGroup",
+			"ec2:DescribeClassicLinkInstances",
+			"ec2:DescribeInstances",
+			"elasticloadbalancing:DescribeInstanceHealth",
+			"elasticloadbalancing:DescribeTargetHealth",
+		}},
+		{If: "health", Actions: []string{"autoscaling:SetInstanceHealth"}},
+		{If: "protection", Actions: []string{"autoscaling:SetInstanceProtection"}},
 	},
 	Rules: ansiblemod.Rules{RequiredIf: []ansiblemod.Requirement{
 		{Option: "state", Equals: terminated, Needs: []string{"instance_ids"}},

@@ -68,8 +68,11 @@ var Module = ansiblemod.Module[params, result]{
     lifecycle_hook_name: drain
     state: absent
 `,
-	Permissions: []string{
-		"autoscaling:DescribeLifecycleHooks", "autoscaling:PutLifecycleHook", "autoscaling:DeleteLifecycleHook", "iam:PassRole",
+	Permissions: []string{"autoscaling:DescribeLifecycleHooks"},
+	PermissionsIf: []ansiblemod.Permission{
+		// An update sends the hook's role again, even if the task names none.
+		{If: "state=present", Actions: []string{"autoscaling:PutLifecycleHook", "iam:PassRole"}},
+		{If: "state=absent", Actions: []string{"autoscaling:DeleteLifecycleHook"}},
 	},
 	Plan: awsx.Connected(plan),
 }

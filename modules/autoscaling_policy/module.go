@@ -76,7 +76,11 @@ var Module = ansiblemod.Module[params, result]{
           predefined_metric_pair_specification:
             predefined_metric_type: ASGCPUUtilization
 `,
-	Permissions:    []string{"autoscaling:DescribePolicies", "autoscaling:PutScalingPolicy", "autoscaling:DeletePolicy"},
+	Permissions: []string{"autoscaling:DescribePolicies"},
+	PermissionsIf: []ansiblemod.Permission{
+		{If: "state=present", Actions: []string{"autoscaling:PutScalingPolicy"}},
+		{If: "state=absent", Actions: []string{"autoscaling:DeletePolicy"}},
+	},
 	Rules:          ansiblemod.Rules{RequiredIf: []ansiblemod.Requirement{{Option: "state", Equals: "present", Needs: []string{"asg_name"}}}},
 	ForgivingLists: true,
 	Plan:           awsx.Connected(plan),

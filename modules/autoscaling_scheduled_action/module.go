@@ -63,8 +63,10 @@ var Module = ansiblemod.Module[params, result]{
     scheduled_action_name: morning
     state: absent
 `,
-	Permissions: []string{
-		"autoscaling:DescribeScheduledActions", "autoscaling:PutScheduledUpdateGroupAction", "autoscaling:DeleteScheduledAction",
+	Permissions: []string{"autoscaling:DescribeScheduledActions"},
+	PermissionsIf: []ansiblemod.Permission{
+		{If: "state=present", Actions: []string{"autoscaling:PutScheduledUpdateGroupAction"}},
+		{If: "state=absent", Actions: []string{"autoscaling:DeleteScheduledAction"}},
 	},
 	Plan: awsx.Connected(plan),
 }

@@ -71,7 +71,17 @@ var Module = ansiblemod.Module[params, result]{
     name: web-busy
     state: absent
 `,
-	Permissions:    []string{"cloudwatch:DescribeAlarms", "cloudwatch:PutMetricAlarm", "cloudwatch:DeleteAlarms"},
+	Permissions: []string{"cloudwatch:DescribeAlarms"},
+	PermissionsIf: []ansiblemod.Permission{
+		{If: "state=present", Actions: []string{"cloudwatch:PutMetricAlarm"}},
+		// CloudWatch makes a role for an account's first alarm that acts on an instance.
+		{
+			If:      "state=present",
+			AnyOf:   []string{"alarm_actions", "ok_actions", "insufficient_data_actions"},
+			Actions: []string{"iam:CreateServiceLinkedRole"},
+		},
+		{If: "state=absent", Actions: []string{"cloudwatch:DeleteAlarms"}},
+	},
 	Rules:          ansiblemod.Rules{MutuallyExclusive: [][]string{{"statistic", "extended_statistic"}}},
 	ForgivingLists: true,
 	Plan:           awsx.Connected(plan),

@@ -36,10 +36,32 @@ var Module = ansiblemod.Module[params, result]{
     state: absent
     instance_ids: "{{ masters.tagged_instances | map(attribute='id') | list }}"
 `,
-	Permissions: []string{
-		"ec2:CreateTags", "ec2:DescribeInstanceAttribute", "ec2:DescribeInstances", "ec2:DescribeSecurityGroups", "ec2:DescribeSubnets",
-		"ec2:ModifyInstanceAttribute", "ec2:ModifyNetworkInterfaceAttribute", "ec2:RebootInstances", "ec2:RunInstances",
-		"ec2:StartInstances", "ec2:StopInstances", "ec2:TerminateInstances", "iam:PassRole",
+	Permissions: []string{"ec2:DescribeInstances"},
+	PermissionsIf: []ansiblemod.Permission{
+		{If: "state=present", Actions: []string{"ec2:RunInstances"}},
+		{If: "state=present", AnyOf: []string{"instance_tags"}, Actions: []string{"ec2:CreateTags"}},
+		{If: "state=present", AnyOf: []string{"instance_profile_name"}, Actions: []string{"iam:PassRole"}},
+		{If: "state=present", AnyOf: []string{"spot_price"}, Actions: []string{"iam:CreateServiceLinkedRole"}},
+		{AnyOf: []string{"state=absent", "exact_count"}, Actions: []string{"ec2:TerminateInstances"}},
+		{If: "state=running", Actions: []string{"ec2:StartInstances"}},
+		{If: "state=stopped", Actions: []string{"ec2:StopInstances"}},
+		{If: "state=restarted", Actions: []string{"ec2:RebootInstances"}},
+		{
+			If:      "state!=absent",
+			AnyOf:   []string{"group", "group_id"},
+			Actions: []string{"ec2:DescribeSecurityGroups", "ec2:DescribeSubnets"},
+		},
+		{If: "state=running,stopped", AnyOf: []string{"group", "group_id"}, Actions: []string{"ec2:ModifyInstanceAttribute"}},
+		{
+			If:      "state!=absent",
+			AnyOf:   []string{"termination_protection"},
+			Actions: []string{"ec2:DescribeInstanceAttribute", "ec2:ModifyInstanceAttribute"},
+		},
+		{
+			If:      "state!=absent",
+			AnyOf:   []string{"source_dest_check"},
+			Actions: []string{"ec2:ModifyInstanceAttribute", "ec2:ModifyNetworkInterfaceAttribute"},
+		},
 	},
 	Rules: ansiblemod.Rules{MutuallyExclusive: [][]string{
 		{"exact_count", "count"},

@@ -46,9 +46,16 @@ var Module = ansiblemod.Module[params, result]{
     state: absent
     delete_snapshot: true
 `,
-	Permissions: []string{
-		"ec2:CreateImage", "ec2:CreateTags", "ec2:DeleteSnapshot", "ec2:DeleteTags", "ec2:DeregisterImage",
-		"ec2:DescribeImageAttribute", "ec2:DescribeImages", "ec2:ModifyImageAttribute", "ec2:RegisterImage",
+	Permissions: []string{"ec2:DescribeImages"},
+	PermissionsIf: []ansiblemod.Permission{
+		{If: "state=present", Actions: []string{"ec2:DescribeImageAttribute"}},
+		{If: "state=present", AnyOf: []string{"instance_id"}, Actions: []string{"ec2:CreateImage"}},
+		{If: "state=present", AnyOf: []string{"device_mapping", "image_location"}, Actions: []string{"ec2:RegisterImage"}},
+		{If: "state=present", AnyOf: []string{"description", "launch_permissions"}, Actions: []string{"ec2:ModifyImageAttribute"}},
+		{If: "state=present", AnyOf: []string{"tags"}, Actions: []string{"ec2:CreateTags"}},
+		{If: "state=present", AnyOf: []string{"purge_tags=true"}, Actions: []string{"ec2:DeleteTags"}},
+		{If: "state=absent", Actions: []string{"ec2:DeregisterImage"}},
+		{If: "state=absent", AnyOf: []string{"delete_snapshot=true"}, Actions: []string{"ec2:DeleteSnapshot"}},
 	},
 	Rules: ansiblemod.Rules{
 		RequiredIf: []ansiblemod.Requirement{{Option: "state", Equals: absent, Needs: []string{"image_id"}}},

@@ -52,6 +52,17 @@ var Module = ansiblemod.Module[params, result]{
     wait: true
   register: copy
 `,
-	Permissions: []string{"ec2:CopyImage", "ec2:CreateTags", "ec2:DescribeImages"},
-	Plan:        plan,
+	Permissions: []string{"ec2:CopyImage", "ec2:DescribeImages"},
+	PermissionsIf: []ansiblemod.Permission{
+		{If: "tags", Actions: []string{"ec2:CreateTags"}},
+		{If: "kms_key_id", Actions: []string{
+			"kms:CreateGrant",
+			"kms:Decrypt",
+			"kms:DescribeKey",
+			"kms:GenerateDataKeyWithoutPlaintext",
+			"kms:ReEncryptFrom",
+			"kms:ReEncryptTo",
+		}},
+	},
+	Plan: plan,
 }

@@ -62,7 +62,10 @@ var Module = ansiblemod.Module[params, result]{
   set_fact:
     image: "{{ found.images[-1].image_id }}"
 `,
-	Permissions:    []string{"ec2:DescribeImages", "ec2:DescribeImageAttribute"},
+	Permissions: []string{"ec2:DescribeImages"},
+	PermissionsIf: []ansiblemod.Permission{
+		{If: "describe_image_attributes=true", Actions: []string{"ec2:DescribeImageAttribute"}},
+	},
 	ForgivingLists: true,
 	Read:           read,
 }

@@ -13,9 +13,6 @@ import (
 
 	"github.com/ansiblego/ansible-go-aws/internal/awstest"
 	"github.com/ansiblego/ansible-go-aws/internal/awstest/asgfake"
-	"github.com/ansiblego/ansible-go-aws/modules/ec2_asg/internal/options"
-	"github.com/ansiblego/ansible-go-aws/modules/ec2_asg/internal/report"
-	"github.com/ansiblego/ansible-go-aws/pkg/ansiblemod"
 	"github.com/ansiblego/ansible-go-aws/pkg/ansiblemod/ansiblemodtest"
 )
 
@@ -186,11 +183,7 @@ func (w *world) tamper(f func(ctx context.Context, operation string, call func()
 		}
 		return stack.Initialize.Add(middleware.InitializeMiddlewareFunc("Tamper", wrap), middleware.After)
 	})
-	m := Module
-	m.Plan = func(ctx context.Context, o options.Options) (*ansiblemod.Plan[report.Result], error) {
-		return plan(ctx, cfg, o)
-	}
-	w.Module = m
+	w.Module = awstest.Audited(Module, cfg)
 }
 
 var followsLatest = args{"launch_template": args{"launch_template_name": "node", "version": "$Latest"}}

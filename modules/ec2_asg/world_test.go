@@ -1,7 +1,6 @@
 package ec2asg
 
 import (
-	"context"
 	"fmt"
 	"runtime/debug"
 	"slices"
@@ -16,9 +15,6 @@ import (
 	"github.com/ansiblego/ansible-go-aws/internal/awstest"
 	"github.com/ansiblego/ansible-go-aws/internal/awstest/asgfake"
 	"github.com/ansiblego/ansible-go-aws/internal/sets"
-	"github.com/ansiblego/ansible-go-aws/modules/ec2_asg/internal/options"
-	"github.com/ansiblego/ansible-go-aws/modules/ec2_asg/internal/report"
-	"github.com/ansiblego/ansible-go-aws/pkg/ansiblemod"
 	"github.com/ansiblego/ansible-go-aws/pkg/ansiblemod/ansiblemodtest"
 )
 
@@ -49,11 +45,7 @@ func inWorld(t *testing.T, test func(w *world)) {
 
 // moduleFor aims the module at the fake, where its calls carry the actor's name.
 func moduleFor(cloud *asgfake.Cloud, actor string) ansiblemodtest.Module {
-	m, cfg := Module, cloud.ConfigFor(actor)
-	m.Plan = func(ctx context.Context, o options.Options) (*ansiblemod.Plan[report.Result], error) {
-		return plan(ctx, cfg, o)
-	}
-	return m
+	return cloud.BindFor(actor, Module)
 }
 
 func web(more args) args { return args{"name": "web"}.With(more) }

@@ -74,10 +74,21 @@ var Module = ansiblemod.Module[params, result]{
     name: web
     state: cancelled
 `,
-	Permissions: []string{
-		"autoscaling:CancelInstanceRefresh", "autoscaling:DescribeAutoScalingGroups",
-		"autoscaling:DescribeInstanceRefreshes", "autoscaling:DescribeWarmPool",
-		"autoscaling:StartInstanceRefresh", "ec2:DescribeLaunchTemplates",
+	Permissions: []string{"autoscaling:DescribeInstanceRefreshes"},
+	PermissionsIf: []ansiblemod.Permission{
+		{If: "state=started", Actions: []string{
+			"autoscaling:DescribeAutoScalingGroups",
+			"autoscaling:DescribeWarmPool",
+			"autoscaling:StartInstanceRefresh",
+			"ec2:DescribeLaunchTemplates",
+		}},
+		// AWS checks that the caller could launch from the template.
+		{
+			If:      "state=started",
+			AnyOf:   []string{"desired_configuration"},
+			Actions: []string{"ec2:CreateTags", "ec2:RunInstances", "iam:PassRole"},
+		},
+		{If: "state=cancelled", Actions: []string{"autoscaling:CancelInstanceRefresh"}},
 	},
 	ForgivingLists: true,
 	Plan:           awsx.Connected(planRefresh),

@@ -50,9 +50,7 @@ func inWorld(t *testing.T, do func(w *world)) {
 		w.equal("error", err, nil)
 		w.group = w.Groups["web"]
 		w.pass(w.Boot)
-		m := Module
-		m.Plan = func(ctx context.Context, p params) (*plan, error) { return planRefresh(ctx, w.Config(), p) }
-		w.Module = m
+		w.Module = w.Bind(Module)
 		do(w)
 	})
 }

@@ -8,51 +8,12 @@ import (
 
 	"github.com/ansiblego/ansible-go-aws/internal/awsx"
 	"github.com/ansiblego/ansible-go-aws/internal/cluster"
-	"github.com/ansiblego/ansible-go-aws/internal/sets"
 	"github.com/ansiblego/ansible-go-aws/pkg/ansiblemod"
 )
 
 type params struct {
 	awsx.Connection
 	cluster.Request
-}
-
-// ownPermissions are for the calls that it makes itself.
-var ownPermissions = []string{
-	"autoscaling:AttachTrafficSources",
-	"autoscaling:CreateOrUpdateTags",
-	"autoscaling:DeleteTags",
-	"autoscaling:DescribeAutoScalingGroups",
-	"autoscaling:DescribeLaunchConfigurations",
-	"autoscaling:DescribeLifecycleHooks",
-	"autoscaling:DescribePolicies",
-	"autoscaling:DescribeScalingActivities",
-	"autoscaling:DescribeScheduledActions",
-	"autoscaling:PutLifecycleHook",
-	"autoscaling:PutScalingPolicy",
-	"autoscaling:PutScheduledUpdateGroupAction",
-	"autoscaling:ResumeProcesses",
-	"autoscaling:SuspendProcesses",
-	"autoscaling:UpdateAutoScalingGroup",
-	"cloudwatch:DeleteAlarms",
-	"cloudwatch:DescribeAlarms",
-	"cloudwatch:PutMetricAlarm",
-	"ec2:DescribeImages",
-	"ec2:DescribeInstances",
-	"ec2:DescribeLaunchTemplateVersions",
-	"ec2:DescribeLaunchTemplates",
-	"ec2:DescribeSecurityGroups",
-	"ec2:DescribeSubnets",
-	"ec2:DescribeVpcs",
-	"elasticloadbalancing:DescribeInstanceHealth",
-	"elasticloadbalancing:DescribeTargetHealth",
-	"iam:GetRole",
-	"iam:GetRolePolicy",
-	"iam:ListAttachedRolePolicies",
-	"iam:ListInstanceProfilesForRole",
-	"iam:ListRoles",
-	"iam:TagRole",
-	"iam:UntagRole",
 }
 
 var Module = ansiblemod.Module[params, cluster.Result]{
@@ -63,7 +24,7 @@ var Module = ansiblemod.Module[params, cluster.Result]{
 		"One task makes all the changes of a run, and owns the cluster meanwhile. It deletes a generation only right after it has seen the other one serve.",
 	},
 	Notes: []string{
-		"It makes its changes through ec2_asg, ec2_lc, iam_role, iam_policy and the modules for scaling policies, alarms, schedules and hooks, which are built into it. Its permissions include theirs. It never uses those for the policies of IAM users and groups.",
+		"It makes its changes through ec2_asg, ec2_lc, iam_role, iam_policy and the modules for scaling policies, alarms, schedules and hooks, which are built into it. Its permissions include theirs.",
 	},
 	Examples: `
 - name: Delete the old generation, once the new one serves
@@ -81,7 +42,10 @@ var Module = ansiblemod.Module[params, cluster.Result]{
           min_size: 2
           max_size: 6
 `,
-	Permissions:    sets.Sorted(ownPermissions, siblingPermissions()),
+	PermissionsIf: []ansiblemod.Permission{
+		{From: readPermissions},
+		{If: "action!=status,inventory,preview", From: writePermissions},
+	},
 	ForgivingLists: true,
 	Plan:           awsx.Connected(plan),
 }

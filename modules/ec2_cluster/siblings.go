@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"os"
-	"slices"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/tidwall/gjson"
@@ -60,14 +59,4 @@ func concealingCredentials(task context.Context, cfg aws.Config) aws.Config {
 		return credentials, err
 	})
 	return cfg
-}
-
-// siblingPermissions returns what the siblings need. Of iam_policy, a cluster uses only the part for roles,
-// but the list holds every call that the program can make.
-func siblingPermissions() []string {
-	return slices.Concat(
-		ec2asg.Module.Permissions, ec2lc.Module.Permissions, iampolicy.Module.Permissions, iamrole.Module.Permissions,
-		autoscalinglifecyclehook.Module.Permissions, autoscalingpolicy.Module.Permissions,
-		autoscalingscheduledaction.Module.Permissions, cloudwatchmetricalarm.Module.Permissions,
-	)
 }

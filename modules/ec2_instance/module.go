@@ -35,13 +35,62 @@ var Module = ansiblemod.Module[params, result]{
     filters:
       tag:stage: test
 `,
-	Permissions: []string{
-		"ec2:AssociateIamInstanceProfile", "ec2:AttachNetworkInterface", "ec2:CreateTags", "ec2:DeleteTags",
-		"ec2:DescribeIamInstanceProfileAssociations", "ec2:DescribeInstanceAttribute", "ec2:DescribeInstanceStatus",
-		"ec2:DescribeInstanceTypes", "ec2:DescribeInstances", "ec2:DescribeLaunchTemplateVersions", "ec2:DescribeSecurityGroups",
-		"ec2:DescribeSubnets", "ec2:DisassociateIamInstanceProfile", "ec2:ModifyInstanceAttribute", "ec2:ModifyInstanceMetadataOptions",
-		"ec2:ModifyNetworkInterfaceAttribute", "ec2:ReplaceIamInstanceProfileAssociation", "ec2:RunInstances", "ec2:StartInstances",
-		"ec2:StopInstances", "ec2:TerminateInstances", "iam:GetInstanceProfile", "iam:PassRole",
+	Permissions: []string{"ec2:DescribeInstances", "ec2:DescribeSubnets"},
+	PermissionsIf: []ansiblemod.Permission{
+		{If: "launch_template", Actions: []string{"ec2:DescribeLaunchTemplateVersions"}},
+		{If: "state!=absent,terminated", Actions: []string{"ec2:CreateTags", "ec2:DeleteTags", "ec2:DescribeSecurityGroups"}},
+		{If: "state!=absent,terminated", AnyOf: []string{"image_id", "image", "launch_template"}, Actions: []string{"ec2:RunInstances"}},
+		// The template may ask for Spot capacity or an instance profile.
+		{
+			If:      "state!=absent,terminated",
+			AnyOf:   []string{"launch_template"},
+			Actions: []string{"iam:CreateServiceLinkedRole", "iam:PassRole"},
+		},
+		{If: "state!=absent,terminated", AnyOf: []string{"volumes.ebs.kms_key_id"}, Actions: []string{
+			"kms:CreateGrant",
+			"kms:Decrypt",
+			"kms:DescribeKey",
+			"kms:GenerateDataKeyWithoutPlaintext",
+			"kms:ReEncryptFrom",
+			"kms:ReEncryptTo",
+		}},
+		{AnyOf: []string{"state=absent,terminated", "exact_count"}, Actions: []string{"ec2:TerminateInstances"}},
+		{If: "state=started,running,restarted,rebooted", Actions: []string{"ec2:DescribeInstanceStatus", "ec2:StartInstances"}},
+		{If: "state=stopped,restarted,rebooted", Actions: []string{"ec2:StopInstances"}},
+		{
+			If:      "state!=absent,terminated",
+			AnyOf:   []string{"instance_type", "ebs_optimized", "network.ebs_optimized"},
+			Actions: []string{"ec2:DescribeInstanceTypes", "ec2:ModifyInstanceAttribute", "ec2:StartInstances", "ec2:StopInstances"},
+		},
+		{
+			If:      "state!=absent,terminated",
+			AnyOf:   []string{"security_group", "security_groups", "network", "network_interfaces.groups"},
+			Actions: []string{"ec2:ModifyInstanceAttribute"},
+		},
+		{
+			If:      "state!=absent,terminated",
+			AnyOf:   []string{"termination_protection"},
+			Actions: []string{"ec2:DescribeInstanceAttribute", "ec2:ModifyInstanceAttribute"},
+		},
+		{
+			If:      "state!=absent,terminated",
+			AnyOf:   []string{"source_dest_check", "network.source_dest_check"},
+			Actions: []string{"ec2:ModifyInstanceAttribute", "ec2:ModifyNetworkInterfaceAttribute"},
+		},
+		{If: "state!=absent,terminated", AnyOf: []string{"metadata_options"}, Actions: []string{"ec2:ModifyInstanceMetadataOptions"}},
+		{
+			If:      "state!=absent,terminated",
+			AnyOf:   []string{"network_interfaces_ids", "network.interfaces"},
+			Actions: []string{"ec2:AttachNetworkInterface"},
+		},
+		{If: "state!=absent,terminated", AnyOf: []string{"iam_instance_profile"}, Actions: []string{
+			"ec2:AssociateIamInstanceProfile",
+			"ec2:DescribeIamInstanceProfileAssociations",
+			"ec2:DisassociateIamInstanceProfile",
+			"ec2:ReplaceIamInstanceProfileAssociation",
+			"iam:GetInstanceProfile",
+			"iam:PassRole",
+		}},
 	},
 	Rules: ansiblemod.Rules{MutuallyExclusive: [][]string{
 		{"security_groups", "security_group"},

@@ -69,7 +69,10 @@ var Module = ansiblemod.Module[params, result]{
     include_attributes: [disableApiTermination]
   register: found
 `,
-	Permissions:    []string{"ec2:DescribeInstances", "ec2:DescribeInstanceAttribute"},
+	Permissions: []string{"ec2:DescribeInstances"},
+	PermissionsIf: []ansiblemod.Permission{
+		{If: "include_attributes", Actions: []string{"ec2:DescribeInstanceAttribute"}},
+	},
 	Rules:          ansiblemod.Rules{MutuallyExclusive: [][]string{{"instance_ids", "filters"}}},
 	ForgivingLists: true,
 	Read:           read,

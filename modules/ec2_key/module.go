@@ -55,9 +55,12 @@ var Module = ansiblemod.Module[params, result]{
     key_type: ed25519
     file_name: ~/.ssh/deploy.pem
 `,
-	Permissions: []string{"ec2:DescribeKeyPairs", "ec2:CreateKeyPair", "ec2:ImportKeyPair", "ec2:DeleteKeyPair", "ec2:CreateTags", "ec2:DeleteTags"},
-	Rules:       ansiblemod.Rules{MutuallyExclusive: [][]string{{"key_material", "key_type"}}},
-	Plan:        plan,
+	Permissions: []string{"ec2:DeleteKeyPair", "ec2:DescribeKeyPairs"},
+	PermissionsIf: []ansiblemod.Permission{
+		{If: "state=present", Actions: []string{"ec2:CreateKeyPair", "ec2:CreateTags", "ec2:DeleteTags", "ec2:ImportKeyPair"}},
+	},
+	Rules: ansiblemod.Rules{MutuallyExclusive: [][]string{{"key_material", "key_type"}}},
+	Plan:  plan,
 }
 
 // keeper is the resource.Resource for one task's key pair.

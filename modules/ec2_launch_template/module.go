@@ -73,10 +73,26 @@ var Module = ansiblemod.Module[params, result]{
     versions_to_delete: [1, 2]
 `,
 	Permissions: []string{
-		"autoscaling:DescribeAutoScalingGroups", "autoscaling:DescribeInstanceRefreshes",
-		"ec2:CreateLaunchTemplate", "ec2:CreateLaunchTemplateVersion", "ec2:CreateTags", "ec2:DeleteLaunchTemplate",
-		"ec2:DeleteLaunchTemplateVersions", "ec2:DeleteTags", "ec2:DescribeLaunchTemplateVersions", "ec2:DescribeLaunchTemplates",
-		"ec2:ModifyLaunchTemplate", "iam:GetInstanceProfile",
+		"autoscaling:DescribeAutoScalingGroups",
+		"ec2:DescribeLaunchTemplateVersions",
+		"ec2:DescribeLaunchTemplates",
+	},
+	PermissionsIf: []ansiblemod.Permission{
+		// A new version that EC2 finds invalid is deleted again.
+		{If: "state=present", Actions: []string{
+			"ec2:CreateLaunchTemplate",
+			"ec2:CreateLaunchTemplateVersion",
+			"ec2:DeleteLaunchTemplateVersions",
+			"ec2:ModifyLaunchTemplate",
+		}},
+		{If: "state=present", AnyOf: []string{"tags"}, Actions: []string{"ec2:CreateTags", "ec2:DeleteTags"}},
+		{If: "state=present", AnyOf: []string{"iam_instance_profile"}, Actions: []string{"iam:GetInstanceProfile"}},
+		{If: "state=absent", Actions: []string{"autoscaling:DescribeInstanceRefreshes", "ec2:DeleteLaunchTemplate"}},
+		{
+			If:      "state=absent",
+			AnyOf:   []string{"versions_to_delete"},
+			Actions: []string{"ec2:DeleteLaunchTemplateVersions", "ec2:ModifyLaunchTemplate"},
+		},
 	},
 	Rules:          ansiblemod.Rules{RequiredOneOf: [][]string{{"template_name", "template_id"}}},
 	ForgivingLists: true,

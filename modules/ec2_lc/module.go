@@ -100,10 +100,28 @@ var Module = ansiblemod.Module[params, result]{
     state: absent
 `,
 	Permissions: []string{
-		"autoscaling:CreateLaunchConfiguration", "autoscaling:DeleteLaunchConfiguration", "autoscaling:DescribeAutoScalingGroups",
-		"autoscaling:DescribeLaunchConfigurations", "ec2:CreateLaunchTemplate", "ec2:CreateTags", "ec2:DeleteLaunchTemplate",
-		"ec2:DescribeInstanceAttribute", "ec2:DescribeInstanceTypes", "ec2:DescribeInstances", "ec2:DescribeLaunchTemplateVersions",
-		"ec2:DescribeLaunchTemplates", "ec2:DescribeSecurityGroups", "iam:PassRole",
+		"autoscaling:DescribeAutoScalingGroups",
+		"autoscaling:DescribeLaunchConfigurations",
+		"ec2:DescribeLaunchTemplateVersions",
+		"ec2:DescribeLaunchTemplates",
+	},
+	PermissionsIf: []ansiblemod.Permission{
+		// AWS checks a new launch configuration with the caller's right to describe what it names.
+		{If: "state=present", Actions: []string{
+			"autoscaling:CreateLaunchConfiguration",
+			"ec2:CreateLaunchTemplate",
+			"ec2:CreateTags",
+			"ec2:DescribeImages",
+			"ec2:DescribeInstanceAttribute",
+			"ec2:DescribeInstanceTypes",
+			"ec2:DescribeInstances",
+			"ec2:DescribeKeyPairs",
+			"ec2:DescribeSecurityGroups",
+			"ec2:DescribeSpotInstanceRequests",
+			"ec2:DescribeVpcClassicLink",
+		}},
+		{If: "state=present", AnyOf: []string{"instance_profile_name", "instance_id"}, Actions: []string{"iam:PassRole"}},
+		{If: "state=absent", Actions: []string{"autoscaling:DeleteLaunchConfiguration", "ec2:DeleteLaunchTemplate"}},
 	},
 	Rules:          ansiblemod.Rules{MutuallyExclusive: [][]string{{"user_data", "user_data_path"}}},
 	ForgivingLists: true,

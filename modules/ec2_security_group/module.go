@@ -41,11 +41,26 @@ var Module = ansiblemod.Module[params, result]{
     group_id: "{{ web.group_id }}"
     state: absent
 `,
-	Permissions: []string{
-		"ec2:DescribeSecurityGroups", "ec2:CreateSecurityGroup", "ec2:DeleteSecurityGroup", "ec2:DescribeVpcs",
-		"ec2:AuthorizeSecurityGroupIngress", "ec2:RevokeSecurityGroupIngress", "ec2:UpdateSecurityGroupRuleDescriptionsIngress",
-		"ec2:AuthorizeSecurityGroupEgress", "ec2:RevokeSecurityGroupEgress", "ec2:UpdateSecurityGroupRuleDescriptionsEgress",
-		"ec2:DescribeSecurityGroupRules", "ec2:ModifySecurityGroupRules", "ec2:CreateTags", "ec2:DeleteTags",
+	Permissions: []string{"ec2:DescribeSecurityGroups"},
+	PermissionsIf: []ansiblemod.Permission{
+		{If: "state=present", Actions: []string{"ec2:CreateSecurityGroup"}},
+		{
+			If:      "state=present",
+			AnyOf:   []string{"rules", "rules_egress"},
+			Actions: []string{"ec2:DescribeSecurityGroupRules", "ec2:DescribeVpcs", "ec2:ModifySecurityGroupRules"},
+		},
+		{If: "state=present", AnyOf: []string{"rules"}, Actions: []string{
+			"ec2:AuthorizeSecurityGroupIngress",
+			"ec2:RevokeSecurityGroupIngress",
+			"ec2:UpdateSecurityGroupRuleDescriptionsIngress",
+		}},
+		{If: "state=present", AnyOf: []string{"rules_egress"}, Actions: []string{
+			"ec2:AuthorizeSecurityGroupEgress",
+			"ec2:RevokeSecurityGroupEgress",
+			"ec2:UpdateSecurityGroupRuleDescriptionsEgress",
+		}},
+		{If: "state=present", AnyOf: []string{"tags"}, Actions: []string{"ec2:CreateTags", "ec2:DeleteTags"}},
+		{If: "state=absent", Actions: []string{"ec2:DeleteSecurityGroup"}},
 	},
 	Rules: ansiblemod.Rules{
 		RequiredOneOf: [][]string{{"name", "group_id"}},

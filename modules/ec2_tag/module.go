@@ -51,7 +51,11 @@ var Module = ansiblemod.Module[params, result]{
     state: absent
     tags: {canary: null}
 `,
-	Permissions:    []string{"ec2:CreateTags", "ec2:DeleteTags", "ec2:DescribeTags"},
+	Permissions: []string{"ec2:DescribeTags"},
+	PermissionsIf: []ansiblemod.Permission{
+		{If: "state=present", Actions: []string{"ec2:CreateTags"}},
+		{If: "state!=list", AnyOf: []string{"state=absent", "purge_tags=true"}, Actions: []string{"ec2:DeleteTags"}},
+	},
 	ForgivingLists: true,
 	Plan:           plan,
 }

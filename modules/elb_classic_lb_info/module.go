@@ -39,8 +39,13 @@ var Module = ansiblemod.Module[params, result]{
     msg: "{{ found.elbs[0].dns_name }}"
 `,
 	Permissions: []string{
-		"elasticloadbalancing:DescribeInstanceHealth", "elasticloadbalancing:DescribeLoadBalancerAttributes",
-		"elasticloadbalancing:DescribeLoadBalancers", "elasticloadbalancing:DescribeTags",
+		"ec2:DescribeClassicLinkInstances",
+		"ec2:DescribeInstances",
+		"ec2:DescribeSecurityGroups",
+		"elasticloadbalancing:DescribeInstanceHealth",
+		"elasticloadbalancing:DescribeLoadBalancerAttributes",
+		"elasticloadbalancing:DescribeLoadBalancers",
+		"elasticloadbalancing:DescribeTags",
 	},
 	ForgivingLists: true,
 	Read:           read,

@@ -58,10 +58,27 @@ var Module = ansiblemod.Module[params, result]{
   delegate_to: localhost
 `,
 	Permissions: []string{
-		"autoscaling:DescribeAutoScalingGroups", "autoscaling:DescribeAutoScalingInstances", "ec2:DescribeInstances",
-		"elasticloadbalancing:DeregisterInstancesFromLoadBalancer", "elasticloadbalancing:DescribeInstanceHealth",
-		"elasticloadbalancing:DescribeLoadBalancers", "elasticloadbalancing:EnableAvailabilityZonesForLoadBalancer",
-		"elasticloadbalancing:RegisterInstancesWithLoadBalancer",
+		"autoscaling:DescribeAutoScalingGroups",
+		"autoscaling:DescribeAutoScalingInstances",
+		"ec2:DescribeClassicLinkInstances",
+		"ec2:DescribeInstances",
+		"ec2:DescribeSecurityGroups",
+		"elasticloadbalancing:DescribeInstanceHealth",
+		"elasticloadbalancing:DescribeLoadBalancers",
+	},
+	PermissionsIf: []ansiblemod.Permission{
+		// AWS checks an instance with the caller's right to describe it and its network.
+		{If: "state=present", Actions: []string{
+			"ec2:DescribeAccountAttributes",
+			"ec2:DescribeVpcs",
+			"elasticloadbalancing:RegisterInstancesWithLoadBalancer",
+		}},
+		{If: "state=present", AnyOf: []string{"enable_availability_zone=true"}, Actions: []string{
+			"ec2:DescribeInternetGateways",
+			"ec2:DescribeSubnets",
+			"elasticloadbalancing:EnableAvailabilityZonesForLoadBalancer",
+		}},
+		{If: "state=absent", Actions: []string{"elasticloadbalancing:DeregisterInstancesFromLoadBalancer"}},
 	},
 	ForgivingLists: true,
 	Plan:           awsx.Connected(plan),

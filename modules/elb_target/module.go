@@ -48,9 +48,17 @@ var Module = ansiblemod.Module[params, result]{
     target_status: unused
     target_status_timeout: 330
 `,
-	Permissions: []string{
-		"elasticloadbalancing:DescribeTargetGroups", "elasticloadbalancing:DescribeTargetHealth",
-		"elasticloadbalancing:RegisterTargets", "elasticloadbalancing:DeregisterTargets",
+	Permissions: []string{"elasticloadbalancing:DescribeTargetGroups", "elasticloadbalancing:DescribeTargetHealth"},
+	PermissionsIf: []ansiblemod.Permission{
+		// AWS checks a target with the caller's right to describe it and its network.
+		{If: "state=present", Actions: []string{
+			"ec2:DescribeInstances",
+			"ec2:DescribeInternetGateways",
+			"ec2:DescribeSubnets",
+			"ec2:DescribeVpcs",
+			"elasticloadbalancing:RegisterTargets",
+		}},
+		{If: "state=absent", Actions: []string{"elasticloadbalancing:DeregisterTargets"}},
 	},
 	Rules: ansiblemod.Rules{
 		MutuallyExclusive: [][]string{{"target_group_arn", "target_group_name"}},

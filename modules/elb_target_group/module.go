@@ -81,11 +81,31 @@ var Module = ansiblemod.Module[params, elbv2x.GroupView]{
     state: present
   register: web
 `,
-	Permissions: []string{
-		"elasticloadbalancing:DescribeTargetGroups", "elasticloadbalancing:DescribeTargetGroupAttributes", "elasticloadbalancing:DescribeTargetHealth",
-		"elasticloadbalancing:CreateTargetGroup", "elasticloadbalancing:ModifyTargetGroup", "elasticloadbalancing:ModifyTargetGroupAttributes",
-		"elasticloadbalancing:DeleteTargetGroup", "elasticloadbalancing:RegisterTargets", "elasticloadbalancing:DeregisterTargets",
-		"elasticloadbalancing:DescribeTags", "elasticloadbalancing:AddTags", "elasticloadbalancing:RemoveTags",
+	Permissions: []string{"elasticloadbalancing:DescribeTargetGroups"},
+	PermissionsIf: []ansiblemod.Permission{
+		// AWS checks a group's network and targets with the caller's right to describe them.
+		{If: "state=present", Actions: []string{
+			"ec2:DescribeInternetGateways",
+			"ec2:DescribeVpcs",
+			"elasticloadbalancing:CreateTargetGroup",
+			"elasticloadbalancing:DescribeTags",
+			"elasticloadbalancing:DescribeTargetGroupAttributes",
+			"elasticloadbalancing:ModifyTargetGroup",
+			"elasticloadbalancing:ModifyTargetGroupAttributes",
+		}},
+		{If: "state=present", AnyOf: []string{"targets"}, Actions: []string{
+			"ec2:DescribeInstances",
+			"ec2:DescribeSubnets",
+			"elasticloadbalancing:DeregisterTargets",
+			"elasticloadbalancing:DescribeTargetHealth",
+			"elasticloadbalancing:RegisterTargets",
+		}},
+		{
+			If:      "state=present",
+			AnyOf:   []string{"tags"},
+			Actions: []string{"elasticloadbalancing:AddTags", "elasticloadbalancing:RemoveTags"},
+		},
+		{If: "state=absent", Actions: []string{"elasticloadbalancing:DeleteTargetGroup"}},
 	},
 	ForgivingLists: true,
 	Plan:           plan,

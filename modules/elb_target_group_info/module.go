@@ -47,8 +47,12 @@ var Module = ansiblemod.Module[params, result]{
   register: found
 `,
 	Permissions: []string{
-		"elasticloadbalancing:DescribeTargetGroups", "elasticloadbalancing:DescribeTargetGroupAttributes",
-		"elasticloadbalancing:DescribeTargetHealth", "elasticloadbalancing:DescribeTags",
+		"elasticloadbalancing:DescribeTags",
+		"elasticloadbalancing:DescribeTargetGroupAttributes",
+		"elasticloadbalancing:DescribeTargetGroups",
+	},
+	PermissionsIf: []ansiblemod.Permission{
+		{If: "collect_targets_health=true", Actions: []string{"elasticloadbalancing:DescribeTargetHealth"}},
 	},
 	Rules:          ansiblemod.Rules{MutuallyExclusive: [][]string{{"load_balancer_arn", "target_group_arns", "names"}}},
 	ForgivingLists: true,

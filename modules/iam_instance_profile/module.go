@@ -41,9 +41,16 @@ var Module = ansiblemod.Module[params, result]{
     name: nodes
     state: absent
 `,
-	Permissions: []string{
-		"iam:GetInstanceProfile", "iam:CreateInstanceProfile", "iam:DeleteInstanceProfile", "iam:TagInstanceProfile", "iam:UntagInstanceProfile",
-		"iam:GetRole", "iam:AddRoleToInstanceProfile", "iam:RemoveRoleFromInstanceProfile", "iam:PassRole",
+	Permissions: []string{"iam:GetInstanceProfile"},
+	PermissionsIf: []ansiblemod.Permission{
+		{If: "state=present", Actions: []string{"iam:CreateInstanceProfile"}},
+		{
+			If:      "state=present",
+			AnyOf:   []string{"role"},
+			Actions: []string{"iam:AddRoleToInstanceProfile", "iam:GetRole", "iam:PassRole", "iam:RemoveRoleFromInstanceProfile"},
+		},
+		{If: "state=present", AnyOf: []string{"tags"}, Actions: []string{"iam:TagInstanceProfile", "iam:UntagInstanceProfile"}},
+		{If: "state=absent", Actions: []string{"iam:DeleteInstanceProfile", "iam:RemoveRoleFromInstanceProfile"}},
 	},
 	Plan: plan,
 }

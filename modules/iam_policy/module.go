@@ -53,10 +53,16 @@ var Module = ansiblemod.Module[params, result]{
     policy_name: see-instances
     state: absent
 `,
-	Permissions: []string{
-		"iam:ListRolePolicies", "iam:GetRolePolicy", "iam:PutRolePolicy", "iam:DeleteRolePolicy",
-		"iam:ListUserPolicies", "iam:GetUserPolicy", "iam:PutUserPolicy", "iam:DeleteUserPolicy",
-		"iam:ListGroupPolicies", "iam:GetGroupPolicy", "iam:PutGroupPolicy", "iam:DeleteGroupPolicy",
+	PermissionsIf: []ansiblemod.Permission{
+		{If: "iam_type=role", Actions: []string{"iam:GetRolePolicy", "iam:ListRolePolicies"}},
+		{If: "iam_type=role", AnyOf: []string{"state=present"}, Actions: []string{"iam:PutRolePolicy"}},
+		{If: "iam_type=role", AnyOf: []string{"state=absent"}, Actions: []string{"iam:DeleteRolePolicy"}},
+		{If: "iam_type=user", Actions: []string{"iam:GetUserPolicy", "iam:ListUserPolicies"}},
+		{If: "iam_type=user", AnyOf: []string{"state=present"}, Actions: []string{"iam:PutUserPolicy"}},
+		{If: "iam_type=user", AnyOf: []string{"state=absent"}, Actions: []string{"iam:DeleteUserPolicy"}},
+		{If: "iam_type=group", Actions: []string{"iam:GetGroupPolicy", "iam:ListGroupPolicies"}},
+		{If: "iam_type=group", AnyOf: []string{"state=present"}, Actions: []string{"iam:PutGroupPolicy"}},
+		{If: "iam_type=group", AnyOf: []string{"state=absent"}, Actions: []string{"iam:DeleteGroupPolicy"}},
 	},
 	ForgivingLists: true,
 	Plan:           plan,

@@ -43,13 +43,46 @@ var Module = ansiblemod.Module[params, result]{
     state: absent
     delete_instance_profile: true
 `,
-	Permissions: []string{
-		"iam:GetRole", "iam:CreateRole", "iam:UpdateRole", "iam:UpdateAssumeRolePolicy", "iam:DeleteRole", "iam:TagRole", "iam:UntagRole",
-		"iam:PutRolePermissionsBoundary", "iam:DeleteRolePermissionsBoundary",
-		"iam:ListPolicies", "iam:GetPolicy", "iam:GetPolicyVersion", "iam:ListAttachedRolePolicies", "iam:AttachRolePolicy", "iam:DetachRolePolicy",
-		"iam:ListRolePolicies", "iam:GetRolePolicy", "iam:DeleteRolePolicy",
-		"iam:ListInstanceProfilesForRole", "iam:GetInstanceProfile", "iam:CreateInstanceProfile", "iam:DeleteInstanceProfile",
-		"iam:AddRoleToInstanceProfile", "iam:RemoveRoleFromInstanceProfile", "iam:PassRole",
+	Permissions: []string{"iam:GetRole", "iam:ListAttachedRolePolicies"},
+	PermissionsIf: []ansiblemod.Permission{
+		{If: "state=present", Actions: []string{"iam:CreateRole", "iam:UpdateAssumeRolePolicy"}},
+		{If: "state=present", AnyOf: []string{"description", "max_session_duration"}, Actions: []string{"iam:UpdateRole"}},
+		{
+			If:      "state=present",
+			AnyOf:   []string{"boundary"},
+			Actions: []string{"iam:DeleteRolePermissionsBoundary", "iam:GetPolicy", "iam:PutRolePermissionsBoundary"},
+		},
+		{If: "state=present", AnyOf: []string{"managed_policies"}, Actions: []string{
+			"iam:AttachRolePolicy",
+			"iam:DetachRolePolicy",
+			"iam:GetPolicy",
+			"iam:GetPolicyVersion",
+			"iam:ListPolicies",
+		}},
+		{If: "state=present", AnyOf: []string{"tags"}, Actions: []string{"iam:TagRole", "iam:UntagRole"}},
+		{If: "state=present", AnyOf: []string{"create_instance_profile=true"}, Actions: []string{
+			"iam:AddRoleToInstanceProfile",
+			"iam:CreateInstanceProfile",
+			"iam:GetInstanceProfile",
+			"iam:ListInstanceProfilesForRole",
+			"iam:PassRole",
+		}},
+		{If: "state=absent", Actions: []string{
+			"iam:DeleteRole",
+			"iam:DeleteRolePolicy",
+			"iam:DetachRolePolicy",
+			"iam:GetPolicy",
+			"iam:GetPolicyVersion",
+			"iam:GetRolePolicy",
+			"iam:ListInstanceProfilesForRole",
+			"iam:ListRolePolicies",
+			"iam:RemoveRoleFromInstanceProfile",
+		}},
+		{
+			If:      "state=absent",
+			AnyOf:   []string{"delete_instance_profile=true"},
+			Actions: []string{"iam:DeleteInstanceProfile", "iam:GetInstanceProfile", "iam:TagRole"},
+		},
 	},
 	Rules: ansiblemod.Rules{
 		RequiredIf: []ansiblemod.Requirement{{Option: "state", Equals: "present", Needs: []string{"assume_role_policy_document"}}},

@@ -51,8 +51,12 @@ var Module = ansiblemod.Module[params, result]{
     state: absent
     name: shop-2026
 `,
-	Permissions: []string{
-		"iam:GetServerCertificate", "iam:ListServerCertificates", "iam:UploadServerCertificate", "iam:UpdateServerCertificate", "iam:DeleteServerCertificate",
+	Permissions: []string{"iam:GetServerCertificate"},
+	PermissionsIf: []ansiblemod.Permission{
+		{If: "state=present", AnyOf: []string{"cert"}, Actions: []string{"iam:UploadServerCertificate"}},
+		{If: "state=present", AnyOf: []string{"dup_ok=false"}, Actions: []string{"iam:ListServerCertificates"}},
+		{If: "state=present", AnyOf: []string{"new_name", "new_path"}, Actions: []string{"iam:UpdateServerCertificate"}},
+		{If: "state=absent", Actions: []string{"iam:DeleteServerCertificate"}},
 	},
 	Rules: ansiblemod.Rules{MutuallyExclusive: [][]string{
 		{"new_name", "cert"}, {"new_name", "key"}, {"new_name", "cert_chain"},

@@ -1,6 +1,7 @@
 package ansiblemod
 
 import (
+	"fmt"
 	"reflect"
 	"slices"
 	"strings"
@@ -13,12 +14,14 @@ type Description struct {
 	ShortDescription string   `json:"short_description"`
 	Description      []string `json:"description"`
 	// Notes include the rules between options.
-	Notes       []string             `json:"notes"`
-	Examples    string               `json:"examples"`
-	Permissions []string             `json:"permissions"`
-	Writes      bool                 `json:"writes"`
-	Options     map[string]OptionDoc `json:"options"`
-	Returns     map[string]ReturnDoc `json:"returns"`
+	Notes    []string `json:"notes"`
+	Examples string   `json:"examples"`
+	// Permissions lists all that the module may need, and PermissionCases says when.
+	Permissions     []string             `json:"permissions"`
+	PermissionCases []PermissionDoc      `json:"permission_cases,omitempty"`
+	Writes          bool                 `json:"writes"`
+	Options         map[string]OptionDoc `json:"options"`
+	Returns         map[string]ReturnDoc `json:"returns"`
 }
 
 // OptionDoc describes one option.
@@ -49,6 +52,10 @@ func (m Module[P, R]) Describe() (Description, error) {
 	if err != nil {
 		return Description{}, err
 	}
+	cases, err := describePermissions(m.permissions(), spec)
+	if err != nil {
+		return Description{}, fmt.Errorf("module %s is declared wrongly: %w", m.Name, err)
+	}
 	d := Description{
 		Module:           m.Name,
 		Aliases:          m.Aliases,
@@ -56,7 +63,8 @@ func (m Module[P, R]) Describe() (Description, error) {
 		Description:      m.Description,
 		Notes:            slices.Concat(m.Notes, describeRules(m.Rules)),
 		Examples:         strings.TrimLeft(m.Examples, "\n"),
-		Permissions:      m.Permissions,
+		Permissions:      actionsOf(m.permissions()),
+		PermissionCases:  cases,
 		Writes:           m.Plan != nil,
 		Options:          describeOptions(spec),
 		Returns:          describeFields(reflect.TypeFor[R]()),

@@ -30,6 +30,9 @@ type Inspection struct {
 	// Options holds every option of the module under its own name, never an alias. The options of
 	// each nested dictionary that is known are there too: "template.version", "volumes[1].size".
 	Options map[string]Value
+	// Permissions lists the actions that the task may need, sorted. For a task that would
+	// fail it lists all of the module's, since nobody knows what the fixed task will say.
+	Permissions []string
 }
 
 // Problem is one thing that is wrong with a [Task].
@@ -72,11 +75,28 @@ func (m Module[P, R]) Inspect(task Task) Inspection {
 	if err != nil {
 		return Inspection{Problems: []Problem{{Message: err.Error()}}}
 	}
-	return inspect(task, spec, m.ForgivingLists, &params)
+	found := inspect(task, inspected{spec: spec, forgivingLists: m.ForgivingLists, permissions: m.permissions(), params: &params})
+	if found.Fails() {
+		found.Permissions = actionsOf(m.permissions())
+	}
+	return found
 }
 
-// inspect is not generic, so that an executable with many modules holds it once.
-func inspect(task Task, spec *argspec.Spec, forgivingLists bool, params any) Inspection {
+// Fails reports whether a run of the task would fail.
+func (i Inspection) Fails() bool {
+	return slices.ContainsFunc(i.Problems, func(p Problem) bool { return !p.Warning })
+}
+
+// inspected is a module's declaration without its type parameters, so that an executable with many modules holds inspect once.
+type inspected struct {
+	spec           *argspec.Spec
+	forgivingLists bool
+	permissions    []Permission
+	// params points to an empty struct of the module's parameters.
+	params any
+}
+
+func inspect(task Task, m inspected) Inspection {
 	args, err := readArguments(task.Options)
 	if err != nil {
 		return Inspection{Problems: []Problem{{Message: err.Error()}}}
@@ -86,13 +106,13 @@ func inspect(task Task, spec *argspec.Spec, forgivingLists bool, params any) Ins
 		args.Set(Unknown, pyval.Unknown{})
 	}
 	t := newTask(task.Name)
-	v := &argspec.Validation{Static: true, ForgivingLists: forgivingLists}
-	values, _ := t.validate(spec, args, v) // v.Problems has the errors one by one
-	err = bind(spec, values, reflect.ValueOf(params).Elem(), "")
+	v := &argspec.Validation{Static: true, ForgivingLists: m.forgivingLists}
+	values, _ := t.validate(m.spec, args, v) // v.Problems has the errors one by one
+	err = bind(m.spec, values, reflect.ValueOf(m.params).Elem(), "")
 	problems := slices.Concat(v.Problems, problemsIn(err))
 
 	data, prose := t.secrets.masks()
-	found := Inspection{Options: map[string]Value{}}
+	found := Inspection{Options: map[string]Value{}, Permissions: neededActions(m.permissions, m.spec, values)}
 	for _, problem := range problems {
 		found.Problems = append(found.Problems, Problem{
 			Path:    writtenPath(v.Origins, problem.Option),

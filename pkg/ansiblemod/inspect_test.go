@@ -37,7 +37,7 @@ type inspectedParams struct {
 	Region   string            `arg:"region" env:"INSPECTED_REGION" doc:"x"`
 }
 
-var inspected = ansiblemod.Module[inspectedParams, struct{}]{
+var inspectedModule = ansiblemod.Module[inspectedParams, struct{}]{
 	Name: "thing",
 	Rules: ansiblemod.Rules{
 		MutuallyExclusive: [][]string{{"source", "image"}},
@@ -50,7 +50,7 @@ var inspected = ansiblemod.Module[inspectedParams, struct{}]{
 // inspectOptions inspects JSON in which ? is an unknown text.
 func inspectOptions(options string, more bool) ansiblemod.Inspection {
 	options = strings.ReplaceAll(options, "?", `"`+ansiblemod.Unknown+`"`)
-	return inspected.Inspect(ansiblemod.Task{Name: "thing", Options: options, MoreOptions: more})
+	return inspectedModule.Inspect(ansiblemod.Task{Name: "thing", Options: options, MoreOptions: more})
 }
 
 func TestInspectReportsEachProblemWithItsPath(t *testing.T) {

@@ -18,9 +18,11 @@ type Module[P, R any] struct {
 	Description, Notes []string
 	// Examples is a YAML list of tasks.
 	Examples string
-	// Permissions lists what the caller must be allowed to do.
-	Permissions []string
-	Rules       Rules
+	// Permissions lists what the caller must be allowed to do for any task, and
+	// PermissionsIf what only some options need.
+	Permissions   []string
+	PermissionsIf []Permission
+	Rules         Rules
 	// ForgivingLists reads list options as their authors meant them, where
 	// Ansible would yield fragments: "a, b" loses the space, the text
 	// "['a', 'b']" is parsed, and an item that is omit is dropped.

@@ -23,6 +23,15 @@ CREDENTIAL_CALLS = {
     "sts:AssumeRoleWithWebIdentity",
 }
 
+# ec2_cluster holds all of iam_policy, and runs it only for roles.
+NEVER_CALLED = {
+    "ec2_cluster": {
+        f"iam:{action}"
+        for kind in ("User", "Group")
+        for action in (f"List{kind}Policies", f"Get{kind}Policy", f"Put{kind}Policy", f"Delete{kind}Policy")
+    }
+}
+
 
 def linked_actions(module):
     """The IAM actions of the operations in a binary. Both versions of load balancing have one prefix."""
@@ -33,6 +42,6 @@ def linked_actions(module):
 @pytest.mark.parametrize("module", MODULES)
 def test_permissions_hold_every_call(module):
     permissions = set(DECLARED[module].permissions)
-    calls = linked_actions(module) - CREDENTIAL_CALLS
+    calls = linked_actions(module) - CREDENTIAL_CALLS - NEVER_CALLED.get(module, set())
     assert calls or not permissions, "no operation was found: the SDK may have renamed its functions"
     assert sorted(calls - permissions) == []

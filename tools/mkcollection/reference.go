@@ -2,6 +2,7 @@ package main
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"maps"
@@ -52,12 +53,23 @@ func markdown(m collection.Module) []byte {
 	p.header("Key", "Type", "Returned", "Description")
 	p.returns("", m.Doc.Returns)
 	p.paragraph("## IAM actions")
-	if len(m.Doc.Permissions) == 0 {
-		p.paragraph("None: it does not call AWS.")
-	} else {
-		p.paragraph("- `" + strings.Join(m.Doc.Permissions, "`\n- `") + "`")
-	}
+	p.permissions(m.Doc.PermissionCases)
 	return p.Bytes()
+}
+
+func (p *page) permissions(cases []ansiblemod.PermissionDoc) {
+	switch {
+	case len(cases) == 0:
+		p.paragraph("None: it does not call AWS.")
+	case len(cases) == 1 && cases[0].When == "":
+		p.paragraph("- `" + strings.Join(cases[0].Actions, "`\n- `") + "`")
+	default:
+		p.paragraph("A task needs the actions of every row that applies to it. `ansible-go-aws check --policy` adds them up for a playbook.")
+		p.header("When", "Actions")
+		for _, c := range cases {
+			fmt.Fprintf(p, "| %s | `%s` |\n", cmp.Or(c.When, "Always"), strings.Join(c.Actions, "`, `"))
+		}
+	}
 }
 
 type page struct{ bytes.Buffer }

@@ -14,7 +14,10 @@ func TestAPageSurvivesAwkwardText(t *testing.T) {
 	m := collection.Module{
 		Module: catalog.Module{Name: "demo", Aliases: []string{"demo_info"}},
 		Doc: ansiblemod.Description{
-			Permissions: []string{"ec2:DescribeVpcs"},
+			PermissionCases: []ansiblemod.PermissionDoc{
+				{Actions: []string{"ec2:DescribeVpcs"}},
+				{When: "`state` is `absent`", Actions: []string{"ec2:DeleteTags", "ec2:DeleteVpc"}},
+			},
 			Options: map[string]ansiblemod.OptionDoc{
 				"outer": {Type: "list", Elements: "dict", Suboptions: map[string]ansiblemod.OptionDoc{"inner": inner}},
 				"size":  {Type: "int", Default: 1.0, Choices: []any{1.0, 31536000.0}},
@@ -28,7 +31,7 @@ func TestAPageSurvivesAwkwardText(t *testing.T) {
 		"| `outer.inner` | str | Such as a\\|b, \\* or `<x>*`. One of `a`, `1`. Default: `\"a\"`. |\n",
 		"One of `1`, `31536000`. Default: `1`.",
 		"One of `stop`, `\"\"`.",
-		"- `ec2:DescribeVpcs`",
+		"| Always | `ec2:DescribeVpcs` |\n| `state` is `absent` | `ec2:DeleteTags`, `ec2:DeleteVpc` |\n",
 		"demo or demo_info",
 	} {
 		if !strings.Contains(page, want) {
