@@ -57,7 +57,11 @@ func (c *checker) reportUnreadable(path string) bool {
 
 // classifyContent tells plays and tasks from other lists. If tasks are likely, their shape is evidence enough.
 func (c *checker) classifyContent(root *source.Node, path string, likely bool) fileKind {
-	if !root.Is(source.List) {
+	if root.Get("hosts") != nil && root.Get("tasks").Is(source.List) && roleOf(path) == "" && likely {
+		return playbook // whose dash is missing
+	}
+	isForGalaxy := strings.Contains(filepath.Base(path), "requirements") && roleOf(path) == "" // it has an include of its own
+	if !root.Is(source.List) || isForGalaxy && !slices.ContainsFunc(root.Items, isPlay) {
 		return other
 	}
 	if slices.ContainsFunc(root.Items, isPlay) {
@@ -105,7 +109,9 @@ func (c *checker) includesOnlyPlaybooks(root *source.Node, path string) bool {
 // group, have names that are also common keys in data, so a short name alone does not show that.
 func (c *checker) isClearlyTask(item *source.Node, at installed.Place) bool {
 	if isBlock(item) {
-		return slices.ContainsFunc(item.Get("block").AsList(), func(task *source.Node) bool { return c.mayBeTask(task, at) })
+		return slices.ContainsFunc(item.Get("block").AsList(), func(task *source.Node) bool {
+			return c.isClearlyTask(task, at) || c.mayBeTask(task, at)
+		})
 	}
 	if item.Get("local_action") != nil {
 		return true
@@ -121,33 +127,38 @@ func (c *checker) isClearlyTask(item *source.Node, at installed.Place) bool {
 	if name == "" {
 		return false
 	}
-	hasOptions := value.Is(source.Map) || strings.Contains(value.Text(), "=")
+	isOurs := c.index.Resolve(name, at).Ours != nil
 	hasTaskKeyword := item.Get("register", "with_items", "delegate_to", "notify", "changed_when", "become", "sudo") != nil
-	isInclude := includeKindOf(name) != notInclude && (hasOptions || strings.Contains(value.Text(), ".y") || name != "include")
 	switch {
-	case isInclude:
+	case includeKindOf(name) != notInclude:
+		return name != "include" || strings.Contains(value.Text(), ".y")
+	case isOurs && name != "ec2":
 		return true
 	case len(keys) > 1:
-		return hasOptions && c.index.Resolve(name, at).Ours != nil && name != "ec2"
+		return false
 	case hasTaskKeyword:
-		return true
+		return hasOptions(value) || c.index.Resolve(name, at).Found()
 	}
-	return hasOptions && (c.index.Resolve(name, at).Found() || hasAWSName(name))
+	return hasOptions(value) && (c.index.Resolve(name, at).Found() || hasAWSName(name))
 }
 
 // mayBeTask reports whether an item has a task's shape.
 func (c *checker) mayBeTask(item *source.Node, at installed.Place) bool {
 	keys := moduleKeys(item)
-	if isBlock(item) || item.Get("action", "local_action") != nil && len(keys) == 0 {
-		return true
-	}
-	if len(keys) == 1 && (at.Role != "" || keys[0].Value.Is(source.Map) || strings.Contains(keys[0].Value.Text(), "=")) {
+	if at.Role != "" && (len(keys) == 1 || isBlock(item) || item.Get("action") != nil) {
 		return true
 	}
 	return slices.ContainsFunc(keys, func(key source.Field) bool {
-		target := c.index.Resolve(key.Key, at)
-		return target.Ours != nil || target.Found() && (len(keys) == 1 || at.Role != "")
+		takesText := slices.Contains([]string{"command", "shell", "raw", "meta", "include_vars"}, builtinName(key.Key))
+		if len(keys) == 1 && (takesText || hasOptions(key.Value)) {
+			return true
+		}
+		return c.index.Resolve(key.Key, at).Found() && (at.Role != "" || key.Value.IsNull() || hasOptions(key.Value))
 	})
+}
+
+func hasOptions(value *source.Node) bool {
+	return value.Is(source.Map) || strings.Contains(value.Text(), "=")
 }
 
 // includedNames returns the base names of the files that any of these task files includes.

@@ -102,7 +102,9 @@ func (c *checker) checkInclude(task *source.Node, call moduleCall, s scope) {
 	if includeKindOf(call.name) == roleInclude {
 		name := cmp.Or(options.Get("name", "role").Text(), strings.Join(call.rest, " "))
 		for _, name := range forEachItem(name, task) {
-			c.checkRole(name, options, s, from)
+			if dir := c.findRole(name, s, from); dir != "" {
+				c.checkRole(dir, options, s, from)
+			}
 		}
 		return
 	}

@@ -10,26 +10,34 @@ import (
 // checkRoleEntry checks an item of a play's roles, or of a role's dependencies.
 func (c *checker) checkRoleEntry(entry *source.Node, s scope) {
 	name := cmp.Or(entry.Text(), entry.Get("role", "name", "src").Text())
-	s.Collections = nil // a role has its own
-	c.checkRole(name, nil, s.within(entry), &inclusion{s.at(entry.Line), true})
+	from := &inclusion{s.at(entry.Line), true}
+	if dir := c.findRole(name, s.within(entry), from); dir != "" {
+		s.Collections = nil // those of the play help to find a role, but not its modules
+		c.checkRole(dir, nil, s.within(entry), from)
+	}
 }
 
-// checkRole checks a role. options are those of include_role, if that is what uses it.
-func (c *checker) checkRole(name string, options *source.Node, s scope, from *inclusion) {
+// findRole returns a role's directory. Otherwise it reports why there is none, and returns "".
+func (c *checker) findRole(name string, s scope, from *inclusion) string {
 	name = s.expand(name)
 	if name == "" {
-		return
+		return ""
 	}
 	if source.IsTemplate(name) {
 		c.reportUnread(Note, from.at, notFollowed)
-		return
+		return ""
 	}
 	dir := c.index.FindRole(name, s.Place)
 	if dir == "" {
 		c.reportUnread(Warning, from.at, "the role %s is not found, so its tasks are not checked. Install it, or set roles_path", name)
-		return
+		return ""
 	}
-	s = c.enterRole(realPath(dir), s, from)
+	return realPath(dir)
+}
+
+// checkRole checks a role. options are those of include_role, if that is what uses it.
+func (c *checker) checkRole(dir string, options *source.Node, s scope, from *inclusion) {
+	s = c.enterRole(dir, s, from)
 	for _, part := range []string{"tasks", "handlers"} {
 		chosen := options.Get(part + "_from").Text()
 		base := filepath.Join(s.Role, part, cmp.Or(chosen, "main"))
@@ -39,7 +47,7 @@ func (c *checker) checkRole(name string, options *source.Node, s scope, from *in
 		case withExtension(base) != "":
 			c.checkTaskFile(withExtension(base), s, from)
 		case chosen != "":
-			c.reportUnread(from.levelIfMissing(s), from.at, "the role %s has no %s/%s", name, part, chosen)
+			c.reportUnread(from.levelIfMissing(s), from.at, "the role %s has no %s/%s", filepath.Base(dir), part, chosen)
 		}
 	}
 }

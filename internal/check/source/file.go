@@ -142,10 +142,16 @@ func explain(err error, text []byte) error {
 	}
 	problem = "not valid YAML: " + problem
 
-	// The library often gives the line on which the enclosing value starts, so look from there on.
+	// The library's line may be a little before or after the cause.
 	for i, content := range strings.Split(string(text), "\n") {
-		if i+1 >= line && i+1 <= line+2 && strings.HasPrefix(strings.TrimLeft(content, " "), "\t") {
-			return lineError{i + 1, "not valid YAML: the line is indented with a tab. Use spaces"}
+		number := i + 1
+		content = strings.TrimLeft(content, " ")
+		switch {
+		case number < line-1 || number > line+2:
+		case strings.HasPrefix(content, "\t"):
+			return lineError{number, "not valid YAML: the line is indented with a tab. Use spaces"}
+		case strings.HasPrefix(content, "\u00a0") || strings.Contains(content, ":\u00a0"):
+			return lineError{number, "not valid YAML: the line has a no-break space, as text from a web page does. Use a plain space"}
 		}
 	}
 	return lineError{line, problem}
