@@ -32,7 +32,8 @@ type checker struct {
 	visits map[string]map[string]bool
 	// open lists the files that are being checked, outermost first.
 	open []openFile
-	// checked holds the AWS tasks so far.
+	// lists and checked hold the lists of tasks, and the AWS tasks, that have been checked.
+	lists   map[listKey]bool
 	checked map[taskKey]bool
 	// connecting says, by module, whether it takes the connection options.
 	connecting  map[string]bool
@@ -48,6 +49,7 @@ func Run(paths []string, findAnsible func() (installed.Ansible, error)) *Result 
 		names:      map[string]string{},
 		workDir:    realPath(workDir),
 		visits:     map[string]map[string]bool{},
+		lists:      map[listKey]bool{},
 		checked:    map[taskKey]bool{},
 		connecting: map[string]bool{},
 	}

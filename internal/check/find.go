@@ -22,51 +22,57 @@ type finder struct {
 	found   []foundFile
 }
 
-func (c *checker) findFiles(paths []string) []foundFile {
+func (c *checker) findFiles(names []string) []foundFile {
 	f := finder{checker: c, entered: map[string]bool{}}
-	for _, path := range paths {
-		if isDir(path) {
-			f.addDirectory(path)
+	for _, name := range names {
+		if isDir(name) {
+			f.addDirectory(name, realPath(name))
 		} else {
-			f.addFile(path, true)
+			f.addFile(name, foundFile{realPath(name), true})
 		}
 	}
 	return f.found
 }
 
-func (f *finder) addFile(name string, named bool) {
-	path := realPath(name)
-	if _, known := f.checker.names[path]; !known {
-		f.checker.names[path] = filepath.Clean(name)
-		f.found = append(f.found, foundFile{path, named})
+// addFile adds a file. As in addDirectory, name is the path as the user would write it.
+func (f *finder) addFile(name string, file foundFile) {
+	if _, known := f.checker.names[file.path]; !known {
+		f.checker.names[file.path] = filepath.Clean(name)
+		f.found = append(f.found, file)
 	}
 }
 
-func (f *finder) addDirectory(dir string) {
-	if f.entered[realPath(dir)] {
+func (f *finder) addDirectory(name, dir string) {
+	if f.entered[dir] {
 		return
 	}
-	f.entered[realPath(dir)] = true
+	f.entered[dir] = true
 	entries, err := os.ReadDir(dir)
 	if err != nil {
-		f.checker.reportUnread(Error, Position{File: dir}, "cannot be read: %v", errors.Unwrap(err))
+		f.checker.reportUnread(Error, Position{File: name}, "cannot be read: %v", errors.Unwrap(err))
 	}
 	// Links go last, so that a file is reported under its own name.
 	slices.SortStableFunc(entries, func(a, b os.DirEntry) int {
 		return int(a.Type()&os.ModeSymlink) - int(b.Type()&os.ModeSymlink)
 	})
 	for _, entry := range entries {
+		entryName := filepath.Join(name, entry.Name())
 		path := filepath.Join(dir, entry.Name())
+		isDirectory := entry.IsDir()
+		if entry.Type()&os.ModeSymlink != 0 {
+			path = realPath(path)
+			isDirectory = isDir(path)
+		}
+		extension := filepath.Ext(entry.Name())
 		switch {
 		case strings.HasPrefix(entry.Name(), "."):
-		case isDir(path):
-			if !holdsNoTasks(path) && !leadsUp(path) {
-				f.addDirectory(path)
+		case isDirectory:
+			leadsUp := strings.HasPrefix(dir, strings.TrimSuffix(path, "/")+"/")
+			if !leadsUp && !holdsNoTasks(filepath.Join(dir, entry.Name())) {
+				f.addDirectory(entryName, path)
 			}
-		case slices.Contains(extensions(), filepath.Ext(path)):
-			if filepath.Ext(path) != "" || entry.Name() == "main" && roleOf(realPath(path)) != "" {
-				f.addFile(path, false)
-			}
+		case extension != "" && slices.Contains(extensions(), extension), entry.Name() == "main" && roleOf(path) != "":
+			f.addFile(entryName, foundFile{path: path})
 		}
 	}
 }
@@ -81,15 +87,9 @@ func holdsNoTasks(dir string) bool {
 		return true
 	case "defaults", "vars", "files", "templates":
 		parent := filepath.Dir(dir)
-		return isDir(filepath.Join(parent, "tasks")) || filepath.Base(filepath.Dir(realPath(parent))) == "roles"
+		return isDir(filepath.Join(parent, "tasks")) || filepath.Base(filepath.Dir(parent)) == "roles"
 	}
 	return isFile(filepath.Join(dir, "pyvenv.cfg"))
-}
-
-// leadsUp reports whether dir is a link to a directory above itself.
-func leadsUp(dir string) bool {
-	target := strings.TrimSuffix(realPath(dir), "/") + "/"
-	return strings.HasPrefix(realPath(filepath.Dir(dir))+"/", target)
 }
 
 // roleOf returns the role to whose tasks, handlers or meta a file belongs, or "".

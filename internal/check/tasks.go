@@ -29,7 +29,18 @@ func (c *checker) listOf(what string, list *source.Node, s scope) (items []*sour
 	return items
 }
 
+// listKey is a list of tasks in a scope.
+type listKey struct {
+	list  *source.Node
+	scope string
+}
+
 func (c *checker) checkTasks(list *source.Node, outer scope) {
+	key := listKey{list, outer.identity()}
+	if c.lists[key] { // aliases can repeat a list very often
+		return
+	}
+	c.lists[key] = true
 	for _, item := range c.listOf("tasks", list, outer) {
 		s := outer.within(item)
 		c.checkCommon(item, s)
