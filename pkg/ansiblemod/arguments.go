@@ -23,26 +23,37 @@ func (m Module[P, R]) spec() (*argspec.Spec, error) {
 	return spec, nil
 }
 
-func (m Module[P, R]) parse(t *task, text string, env func(string) (string, bool)) (params P, err error) {
+func (m Module[P, R]) parse(t *task, text string, env func(string) (string, bool), params *P) error {
 	spec, err := m.spec()
 	if err != nil {
-		return params, err
+		return err
 	}
+	d := declaration{name: m.Name, subject: m.Subject, spec: spec, forgivingLists: m.ForgivingLists}
+	return d.parse(t, text, env, params)
+}
+
+// declaration is what parsing needs of a Module, without its types.
+type declaration struct {
+	name, subject  string
+	spec           *argspec.Spec
+	forgivingLists bool
+}
+
+func (d declaration) parse(t *task, text string, env func(string) (string, bool), params any) error {
 	args, err := readArguments(text)
 	if err != nil {
-		return params, err
+		return err
 	}
 	ignoreUnknown, err := t.takeSettings(args)
 	if err != nil {
-		return params, err
+		return err
 	}
-	values, err := t.validate(spec, args, &argspec.Validation{Env: env, IgnoreUnknown: ignoreUnknown, ForgivingLists: m.ForgivingLists})
+	values, err := t.validate(d.spec, args, &argspec.Validation{Env: env, IgnoreUnknown: ignoreUnknown, ForgivingLists: d.forgivingLists})
 	if err != nil {
-		return params, err
+		return err
 	}
-	t.subject = m.subject(spec, values)
-	err = bind(spec, values, reflect.ValueOf(&params).Elem(), "")
-	return params, err
+	t.subject = d.subjectOf(values)
+	return bind(d.spec, values, reflect.ValueOf(params).Elem(), "")
 }
 
 func readArguments(text string) (*pyval.Dict, error) {

@@ -31,6 +31,21 @@ const MaxArgsSize = 64 << 20
 // ANSIBLEGO_PROGRESS asks for its progress and trace lines. That is "-" for standard
 // error, or the path of an existing file. Each line then starts with "\x1eprogress ".
 func (m Module[P, R]) Main() {
+	argv := os.Args[1:]
+	if len(argv) == 2 && argv[1] == "--detach" {
+		argv = argv[:1]
+		m = m.detachedAfterPlanning()
+	}
+	runProcess(m, argv)
+}
+
+// runner is a Module of any types. Code that takes one is compiled once, not once for each module.
+type runner interface {
+	Run(ctx context.Context, args string, env func(string) (string, bool)) (result []byte, ok bool)
+	Describe() (Description, error)
+}
+
+func runProcess(m runner, argv []string) {
 	stdout := os.Stdout
 	os.Stdout = os.Stderr // a stray print must not spoil the result
 	if os.Getenv("GOGC") == "" {
@@ -40,19 +55,14 @@ func (m Module[P, R]) Main() {
 			debug.SetGCPercent(previous)
 		}
 	}
-	argv := os.Args[1:]
-	if len(argv) == 2 && argv[1] == "--detach" {
-		argv = argv[:1]
-		m = m.detachedAfterPlanning()
-	}
-	output, status := m.command(withPluginProgress(UntilStopped(stdout)), argv)
+	output, status := command(withPluginProgress(UntilStopped(stdout)), m, argv)
 	if _, err := stdout.Write(append(output, '\n')); err != nil {
 		status = 1
 	}
 	os.Exit(status)
 }
 
-func (m Module[P, R]) command(ctx context.Context, argv []string) (output []byte, status int) {
+func command(ctx context.Context, m runner, argv []string) (output []byte, status int) {
 	if len(argv) == 1 && (argv[0] == "-" || !strings.HasPrefix(argv[0], "-")) {
 		args, err := readArgs(argv[0])
 		if err != nil {

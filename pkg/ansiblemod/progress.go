@@ -8,7 +8,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/ansiblego/ansible-go-aws/pkg/ansiblemod/internal/argspec"
 	"github.com/ansiblego/ansible-go-aws/pkg/ansiblemod/internal/pyval"
 )
 
@@ -117,14 +116,14 @@ func Progressf(ctx context.Context, format string, args ...any) {
 	}
 }
 
-// subject returns what the task's progress lines start with.
-func (m Module[P, R]) subject(spec *argspec.Spec, values *pyval.Dict) string {
-	name := cmp.Or(m.Subject, "name")
-	if option := spec.Find(name); option == nil || option.Sensitive() {
-		return m.Name
+// subjectOf returns what the task's progress lines start with.
+func (d declaration) subjectOf(values *pyval.Dict) string {
+	name := cmp.Or(d.subject, "name")
+	if option := d.spec.Find(name); option == nil || option.Sensitive() {
+		return d.name
 	}
 	given, _ := values.Get(name).(string)
-	return cmp.Or(given, m.Name)
+	return cmp.Or(given, d.name)
 }
 
 // startReporting starts the task's progress lines and its trace, as far as they are wanted.

@@ -14,18 +14,28 @@ const gracePeriod = 10 * time.Minute
 // Run executes the module on the content of an args file, with env standing in
 // for os.LookupEnv. It returns the JSON result and whether that is a success.
 func (m Module[P, R]) Run(ctx context.Context, args string, env func(string) (string, bool)) (result []byte, ok bool) {
-	t := newTask(m.Name)
+	var params P
+	parse := func(t *task) error { return m.parse(t, args, env, &params) }
+	execute := func(ctx context.Context, t *task) (any, error) { return m.execute(ctx, t, params) }
+	return runTask(ctx, newTask(m.Name), parse, execute)
+}
+
+// execution runs a module's own code on the options that it was given.
+type execution func(context.Context, *task) (any, error)
+
+// runTask is not generic, so that an executable with many modules holds it once.
+func runTask(ctx context.Context, t *task, parse func(*task) error, execute execution) (result []byte, ok bool) {
 	t.parent, _ = ctx.Value(taskKey{}).(*task)
 	ctx = context.WithValue(ctx, taskKey{}, t)
-	var value *R
+	var value any
 	err := guard(func() error {
-		params, err := m.parse(t, args, env)
+		err := parse(t)
 		if err != nil {
 			return err
 		}
 		ctx, stopReporting := t.startReporting(ctx)
 		defer stopReporting()
-		value, err = m.supervise(ctx, t, params)
+		value, err = supervise(ctx, t, execute)
 		return err
 	})
 	cause := context.Cause(ctx)
@@ -38,22 +48,19 @@ func (m Module[P, R]) Run(ctx context.Context, args string, env func(string) (st
 // Accepts reports whether args pass the checks that the module declares: names,
 // types, choices and rules. It runs none of the module's code. For the reasons, call Run.
 func (m Module[P, R]) Accepts(args string, env func(string) (string, bool)) bool {
-	err := guard(func() error {
-		_, err := m.parse(newTask(m.Name), args, env)
-		return err
-	})
+	err := guard(func() error { return m.parse(newTask(m.Name), args, env, new(P)) })
 	return err == nil
 }
 
 // supervise runs the module's own code, and returns even if that code does not.
-func (m Module[P, R]) supervise(ctx context.Context, t *task, params P) (*R, error) {
-	var value *R
+func supervise(ctx context.Context, t *task, execute execution) (any, error) {
+	var value any
 	err := errors.New("internal error: the module ended without a result")
 	finished := make(chan struct{})
 	go func() {
 		defer close(finished)
 		err = guard(func() (err error) {
-			value, err = m.execute(ctx, t, params)
+			value, err = execute(ctx, t)
 			return err
 		})
 	}()
