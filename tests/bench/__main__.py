@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import asdict
 from functools import partial
 
-from tests.bench import inventory, lifecycle, page, playbooks, processes, targets
+from tests.bench import check, inventory, lifecycle, page, playbooks, processes, targets
 from tests.bench.areas import all_rows
 from tests.bench.bench import Bench, started
 from tests.bench.timing import Figure, Results
@@ -30,6 +30,7 @@ ROWS: dict[str, Measure] = {
     "inventory": inventory.inventory,
     "unswitched": playbooks.unswitched_tasks,
     "lifecycle": lifecycle.lifecycle,
+    "check": check.check,
     **{name: partial(processes.modules, row) for name, row in all_rows().items()},
 }
 

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from tests.bench import scale
@@ -131,6 +131,7 @@ def reads(aws: Emulator) -> list[Case]:
     return [
         Case("ec2_ami_facts", "one image", {"owners": "self", "filters": {"tag:role": "node"}}, lists=("images", 1)),
         ASG_FACTS,
+        replace(ASG_FACTS, what="one group by name", args={"name": scale.GROUP}),
         Case("ec2_group_facts", "three groups", {"filters": vpc}, lists=("security_groups", 3)),
         Case("ec2_instance_facts", "three instances", running, lists=("instances", 3)),
         Case("ec2_lc_facts", "one by name", {"name": ["nodes"]}, lists=("launch_configurations", 1)),

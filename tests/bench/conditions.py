@@ -18,6 +18,7 @@ FAR = "TLS 30 ms away, with a role"
 SLOW = "TLS, 50 ms a call"
 IN_A_PLAYBOOK = "as a task, TLS on loopback"
 ON_MOTO = "HTTP, on moto"
+NO_AWS = "no AWS"
 MAIN = (NEAR, FAR)
 
 ROUND_TRIP = 0.03

@@ -39,7 +39,7 @@ def graph_command(bench: Bench, side: str, env: dict[str, str]) -> Command:
 
 
 def members(graph: Command) -> dict[str, list[str]]:
-    text = graph.output.read_text().replace("|", "").replace("--", "")
+    text = graph.output.read_text().replace("|", "").replace("--", "").replace(":", "")
     groups = (part.split() for part in text.split("@")[1:])
     return {name: sorted(hosts) for name, *hosts in groups if name in GROUPS}
 

@@ -160,7 +160,8 @@ def every_task(bench: Bench, recordings: list[Recording]) -> Iterator[Figure]:
 
 
 def ad_hoc_command(bench: Bench, recording: Recording, condition: str, side: str, weigh: bool) -> Sample:
-    argv = ["ansible", "localhost", "-m", name_of(recording.case), "-a", json.dumps(recording.case.args)]
+    case = recording.case
+    argv = ["ansible", "localhost", "-m", name_of(case), "-a", json.dumps(case.args) if case.args else ""]
     env = bench.for_ansible(side, bench.aws.environments[condition])
     _, (result,), whole = watched(bench, argv, env, recording.tapes[side], condition, weigh)
     recording.verify(side, result)
