@@ -9,7 +9,7 @@ COMMAND = BIN / "ansible-go-aws"
 
 # Ansible takes or refuses each of these while it loads a playbook, some only from a certain release.
 TASKS = {
-    "fine": "- {ec2_asg: name=web}\n    - {yum: name=a}\n    - {ansible.builtin.include_vars: a.yml}\n    - {meta: noop}",
+    "fine": "[ec2_asg: name=web, yum: name=a, ansible.builtin.include_vars: a.yml, meta: noop]",
     "include": "- include: empty.yml",
     "sudo": "- {ping: , sudo: true}",
     "vars": "- {ping: , vars: [a: 1]}",
