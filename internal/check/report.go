@@ -18,7 +18,7 @@ func (r *Result) Text() string {
 	var problems []string
 	for _, finding := range r.Findings {
 		if finding.Level != Note {
-			problems = append(problems, fmt.Sprintf("%s: %s: %s", finding.Position, finding.Level, finding.Message))
+			problems = append(problems, finding.line())
 		}
 	}
 	paragraphs := slices.Concat(r.notes("important", true), r.notes("note", false), [][]string{problems, r.summary()})
@@ -34,6 +34,8 @@ func (r *Result) Text() string {
 	}
 	return b.String()
 }
+
+func (f Finding) line() string { return fmt.Sprintf("%s: %s: %s", f.Position, f.Level, f.Message) }
 
 // notes returns a paragraph for each text among the important notes, or the others, with the places that it is about.
 func (r *Result) notes(label string, important bool) (paragraphs [][]string) {
