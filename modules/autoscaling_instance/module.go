@@ -56,5 +56,6 @@ var Module = ansiblemod.Module[params, result]{
 		{Option: "state", Equals: standby, Needs: []string{"instance_ids"}},
 	}},
 	ForgivingLists: true,
+	Validate:       validate,
 	Plan:           plan,
 }

@@ -30,10 +30,11 @@ type planner struct {
 	plan    *ansiblemod.Plan[result]
 }
 
+func validate(ctx context.Context, p *params) error {
+	return p.check(ctx)
+}
+
 func plan(ctx context.Context, p params) (*ansiblemod.Plan[result], error) {
-	if err := p.check(ctx); err != nil {
-		return nil, err
-	}
 	cfg, err := p.Load(ctx)
 	if err != nil {
 		return nil, err

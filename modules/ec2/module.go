@@ -73,5 +73,6 @@ var Module = ansiblemod.Module[params, result]{
 		{"network_interfaces", "vpc_subnet_id"},
 	}},
 	ForgivingLists: true,
+	Validate:       validate,
 	Plan:           plan,
 }

@@ -18,10 +18,11 @@ type planner struct {
 	fleet  *instances.Fleet
 }
 
+func validate(ctx context.Context, p *params) error {
+	return errors.Join(p.check(), instances.CheckExactCount(ctx))
+}
+
 func plan(ctx context.Context, p params) (*ansiblemod.Plan[result], error) {
-	if err := errors.Join(p.check(), instances.CheckExactCount(ctx)); err != nil {
-		return nil, err
-	}
 	selection, err := p.selection(ctx)
 	if err != nil {
 		return nil, err

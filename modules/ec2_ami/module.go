@@ -61,14 +61,16 @@ var Module = ansiblemod.Module[params, result]{
 		RequiredIf: []ansiblemod.Requirement{{Option: "state", Equals: absent, Needs: []string{"image_id"}}},
 	},
 	ForgivingLists: true,
+	Validate:       validate,
 	Plan:           plan,
 }
 
-func plan(ctx context.Context, p params) (*ansiblemod.Plan[result], error) {
+func validate(ctx context.Context, p *params) error {
 	p.trim()
-	if err := p.check(ctx); err != nil {
-		return nil, err
-	}
+	return p.check(ctx)
+}
+
+func plan(ctx context.Context, p params) (*ansiblemod.Plan[result], error) {
 	client, err := ec2x.Connect(ctx, p.Connection)
 	if err != nil {
 		return nil, err

@@ -27,13 +27,14 @@ type imageCopy struct {
 	made result
 }
 
-func plan(ctx context.Context, p params) (*ansiblemod.Plan[result], error) {
+func validate(_ context.Context, p *params) error {
 	p.SourceImageID = strings.TrimSpace(p.SourceImageID)
 	p.SourceRegion = strings.TrimSpace(p.SourceRegion)
 	p.Name = strings.TrimSpace(p.Name)
-	if err := p.check(); err != nil {
-		return nil, err
-	}
+	return p.check()
+}
+
+func plan(ctx context.Context, p params) (*ansiblemod.Plan[result], error) {
 	client, err := ec2x.Connect(ctx, p.Connection)
 	if err != nil {
 		return nil, err

@@ -64,5 +64,6 @@ var Module = ansiblemod.Module[params, result]{
 			"kms:ReEncryptTo",
 		}},
 	},
-	Plan: plan,
+	Validate: validate,
+	Plan:     plan,
 }

@@ -183,5 +183,6 @@ var Module = ansiblemod.Module[options.Options, report.Result]{
 		{"replace_all_instances", "detach_instances"},
 	}},
 	ForgivingLists: true,
+	Validate:       validate,
 	Plan:           awsx.Connected(plan),
 }

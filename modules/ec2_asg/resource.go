@@ -18,10 +18,11 @@ import (
 	"github.com/ansiblego/ansible-go-aws/pkg/ansiblemod"
 )
 
+func validate(_ context.Context, o *options.Options) error {
+	return o.Check()
+}
+
 func plan(ctx context.Context, cfg aws.Config, o options.Options) (*ansiblemod.Plan[report.Result], error) {
-	if err := o.Check(); err != nil {
-		return nil, err
-	}
 	if !o.Absent() && (o.LaunchConfigName != "" || o.LaunchTemplate != nil) {
 		launchconfig.ConnectAhead(ctx, cfg)
 	}

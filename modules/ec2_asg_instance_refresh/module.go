@@ -91,6 +91,7 @@ var Module = ansiblemod.Module[params, result]{
 		{If: "state=cancelled", Actions: []string{"autoscaling:CancelInstanceRefresh"}},
 	},
 	ForgivingLists: true,
+	Validate:       validate,
 	Plan:           awsx.Connected(planRefresh),
 }
 

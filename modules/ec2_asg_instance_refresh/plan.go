@@ -19,11 +19,12 @@ import (
 
 type plan = ansiblemod.Plan[result]
 
-func planRefresh(ctx context.Context, cfg aws.Config, p params) (*plan, error) {
+func validate(_ context.Context, p *params) error {
 	p.Desired = p.Desired.orNil()
-	if err := p.check(); err != nil {
-		return nil, err
-	}
+	return p.check()
+}
+
+func planRefresh(ctx context.Context, cfg aws.Config, p params) (*plan, error) {
 	r := &refresher{options: p, cfg: cfg, api: autoscaling.NewFromConfig(cfg)}
 	var err error
 	// AWS refuses a missing group when it is time to start, so check mode can follow a task that only pretended to create it.

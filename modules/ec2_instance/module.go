@@ -105,5 +105,6 @@ var Module = ansiblemod.Module[params, result]{
 		{"security_groups", "network_interfaces_ids"},
 	}},
 	ForgivingLists: true,
+	Validate:       validate,
 	Plan:           plan,
 }

@@ -30,10 +30,11 @@ type planner struct {
 	checkedProfile bool
 }
 
+func validate(ctx context.Context, p *params) error {
+	return errors.Join(p.normalise(), instances.CheckExactCount(ctx))
+}
+
 func plan(ctx context.Context, p params) (*ansiblemod.Plan[result], error) {
-	if err := errors.Join(p.normalise(), instances.CheckExactCount(ctx)); err != nil {
-		return nil, err
-	}
 	cfg, err := p.Load(ctx)
 	if err != nil {
 		return nil, err

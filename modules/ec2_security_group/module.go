@@ -67,6 +67,7 @@ var Module = ansiblemod.Module[params, result]{
 		RequiredIf:    []ansiblemod.Requirement{{Option: "state", Equals: "present", Needs: []string{"name", "description"}}},
 	},
 	ForgivingLists: true,
+	Validate:       validate,
 	Plan:           plan,
 }
 
@@ -90,10 +91,11 @@ type keeper struct {
 	named []securityGroup
 }
 
+func validate(_ context.Context, p *params) error {
+	return p.check()
+}
+
 func plan(ctx context.Context, p params) (*ansiblemod.Plan[result], error) {
-	if err := p.check(); err != nil {
-		return nil, err
-	}
 	k := &keeper{options: p, ids: map[string]string{}, groupDescriptions: map[string]string{}}
 	if !p.absent() {
 		if err := k.readGivenRules(ctx); err != nil {

@@ -57,23 +57,28 @@ var Module = ansiblemod.Module[params, result]{
 		{If: "state!=list", AnyOf: []string{"state=absent", "purge_tags=true"}, Actions: []string{"ec2:DeleteTags"}},
 	},
 	ForgivingLists: true,
+	Validate:       validate,
 	Plan:           plan,
 }
 
 // resourceID has no wildcard, since the id goes into a filter.
 var resourceID = regexp.MustCompile(`^[a-z][a-z0-9-]*-[0-9a-zA-Z]+$`)
 
-func plan(ctx context.Context, p params) (*ansiblemod.Plan[result], error) {
+func validate(ctx context.Context, p *params) error {
 	p.Resource = strings.TrimSpace(p.Resource)
 	if !resourceID.MatchString(p.Resource) {
-		return nil, fmt.Errorf("resource must be the id of one resource, such as i-0123456789abcdef0, but is %q", p.Resource)
+		return fmt.Errorf("resource must be the id of one resource, such as i-0123456789abcdef0, but is %q", p.Resource)
 	}
 	if p.Tags == nil && p.State != "list" {
-		return nil, fmt.Errorf("state=%s needs tags", p.State)
+		return fmt.Errorf("state=%s needs tags", p.State)
 	}
 	if p.PurgeTags && p.State == absent {
 		ansiblemod.Warnf(ctx, "purge_tags has no effect with state=absent: only the tags that are named go.")
 	}
+	return nil
+}
+
+func plan(ctx context.Context, p params) (*ansiblemod.Plan[result], error) {
 	client, err := ec2x.Connect(ctx, p.Connection)
 	if err != nil {
 		return nil, err

@@ -141,17 +141,19 @@ var Module = ansiblemod.Module[params, elbv2x.BalancerView]{
 		{If: "state=absent", Actions: []string{"elasticloadbalancing:DeleteLoadBalancer"}},
 	},
 	ForgivingLists: true,
+	Validate:       validate,
 	Plan:           plan,
 }
 
-func plan(ctx context.Context, p params) (*ansiblemod.Plan[elbv2x.BalancerView], error) {
+func validate(ctx context.Context, p *params) error {
 	p.Name = strings.TrimSpace(p.Name)
 	for action := range p.actions {
 		action.conceal(ctx)
 	}
-	if err := p.check(); err != nil {
-		return nil, err
-	}
+	return p.check()
+}
+
+func plan(ctx context.Context, p params) (*ansiblemod.Plan[elbv2x.BalancerView], error) {
 	cfg, err := p.Load(ctx)
 	if err != nil {
 		return nil, err

@@ -126,6 +126,7 @@ var Module = ansiblemod.Module[params, result]{
 		{If: "state=absent", AnyOf: []string{"wait=true"}, Actions: []string{"ec2:DescribeNetworkInterfaces"}},
 	},
 	ForgivingLists: true,
+	Validate:       validate,
 	Plan:           awsx.Connected(plan),
 }
 
@@ -140,14 +141,15 @@ type task struct {
 	missing error
 }
 
-func plan(ctx context.Context, cfg aws.Config, p params) (*ansiblemod.Plan[result], error) {
+func validate(_ context.Context, p *params) error {
 	if err := p.checkPurges(); err != nil {
-		return nil, err
+		return err
 	}
-	p = p.cleaned()
-	if err := p.check(); err != nil {
-		return nil, err
-	}
+	*p = p.cleaned()
+	return p.check()
+}
+
+func plan(ctx context.Context, cfg aws.Config, p params) (*ansiblemod.Plan[result], error) {
 	p.connectAhead(ctx, cfg)
 	return resource.Plan(ctx, &task{params: p, region: cfg.Region, api: elb.NewFromConfig(cfg), ec2: ec2.NewFromConfig(cfg)})
 }

@@ -81,14 +81,19 @@ var Module = ansiblemod.Module[params, result]{
 		{If: "state=absent", Actions: []string{"elasticloadbalancing:DeregisterInstancesFromLoadBalancer"}},
 	},
 	ForgivingLists: true,
+	Validate:       validate,
 	Plan:           awsx.Connected(plan),
 }
 
-func plan(ctx context.Context, cfg aws.Config, p params) (*ansiblemod.Plan[result], error) {
+func validate(_ context.Context, p *params) error {
 	p.InstanceID = strings.TrimSpace(p.InstanceID)
 	// A balancer knows nothing of a host name or an address, and that would pass for "drained".
 	if !strings.HasPrefix(p.InstanceID, "i-") || strings.ContainsAny(p.InstanceID, ", ") {
-		return nil, fmt.Errorf("instance_id must be the id of one instance, such as i-0123456789abcdef0, but is %q", p.InstanceID)
+		return fmt.Errorf("instance_id must be the id of one instance, such as i-0123456789abcdef0, but is %q", p.InstanceID)
 	}
+	return nil
+}
+
+func plan(ctx context.Context, cfg aws.Config, p params) (*ansiblemod.Plan[result], error) {
 	return resource.Plan(ctx, &task{params: p, cfg: cfg, api: elb.NewFromConfig(cfg)})
 }

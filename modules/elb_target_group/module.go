@@ -108,14 +108,16 @@ var Module = ansiblemod.Module[params, elbv2x.GroupView]{
 		{If: "state=absent", Actions: []string{"elasticloadbalancing:DeleteTargetGroup"}},
 	},
 	ForgivingLists: true,
+	Validate:       validate,
 	Plan:           plan,
 }
 
-func plan(ctx context.Context, p params) (*ansiblemod.Plan[elbv2x.GroupView], error) {
+func validate(_ context.Context, p *params) error {
 	p.Name = strings.TrimSpace(p.Name)
-	if err := errors.Join(elbv2x.CheckName("name", p.Name), resource.CheckTags("tags", p.Tags)); err != nil {
-		return nil, err
-	}
+	return errors.Join(elbv2x.CheckName("name", p.Name), resource.CheckTags("tags", p.Tags))
+}
+
+func plan(ctx context.Context, p params) (*ansiblemod.Plan[elbv2x.GroupView], error) {
 	cfg, err := p.Load(ctx)
 	if err != nil {
 		return nil, err

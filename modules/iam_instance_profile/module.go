@@ -52,7 +52,8 @@ var Module = ansiblemod.Module[params, result]{
 		{If: "state=present", AnyOf: []string{"tags"}, Actions: []string{"iam:TagInstanceProfile", "iam:UntagInstanceProfile"}},
 		{If: "state=absent", Actions: []string{"iam:DeleteInstanceProfile", "iam:RemoveRoleFromInstanceProfile"}},
 	},
-	Plan: plan,
+	Validate: validate,
+	Plan:     plan,
 }
 
 // keeper is the resource.Resource for one task's profile.
@@ -75,11 +76,12 @@ func (p params) check() error {
 	return errors.Join(badName, badRole, iamx.CheckPath("path", p.Path), resource.CheckTags("tags", p.Tags))
 }
 
-func plan(ctx context.Context, p params) (*ansiblemod.Plan[result], error) {
+func validate(_ context.Context, p *params) error {
 	p.Name = strings.TrimSpace(p.Name)
-	if err := p.check(); err != nil {
-		return nil, err
-	}
+	return p.check()
+}
+
+func plan(ctx context.Context, p params) (*ansiblemod.Plan[result], error) {
 	client, err := iamx.Connect(ctx, p.Connection)
 	if err != nil {
 		return nil, err

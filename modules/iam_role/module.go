@@ -88,6 +88,7 @@ var Module = ansiblemod.Module[params, result]{
 		RequiredIf: []ansiblemod.Requirement{{Option: "state", Equals: "present", Needs: []string{"assume_role_policy_document"}}},
 	},
 	ForgivingLists: true,
+	Validate:       validate,
 	Plan:           plan,
 }
 
@@ -97,11 +98,12 @@ type keeper struct {
 	role    iamx.Role
 }
 
-func plan(ctx context.Context, p params) (*ansiblemod.Plan[result], error) {
+func validate(_ context.Context, p *params) error {
 	p.Name = strings.TrimSpace(p.Name)
-	if err := p.check(); err != nil {
-		return nil, err
-	}
+	return p.check()
+}
+
+func plan(ctx context.Context, p params) (*ansiblemod.Plan[result], error) {
 	client, err := iamx.Connect(ctx, p.Connection)
 	if err != nil {
 		return nil, err

@@ -62,7 +62,8 @@ var Module = ansiblemod.Module[params, result]{
 		{"new_name", "cert"}, {"new_name", "key"}, {"new_name", "cert_chain"},
 		{"new_path", "cert"}, {"new_path", "key"}, {"new_path", "cert_chain"},
 	}},
-	Plan: plan,
+	Validate: validate,
+	Plan:     plan,
 }
 
 // keeper is the resource.Resource for one task's certificate.
@@ -87,14 +88,15 @@ func (p params) check() error {
 	return errors.Join(badName, badNewName, iamx.CheckPath("path", p.Path), iamx.CheckPath("new_path", p.NewPath))
 }
 
-func plan(ctx context.Context, p params) (*ansiblemod.Plan[result], error) {
+func validate(ctx context.Context, p *params) error {
 	for _, text := range []string{p.Certificate, p.Chain, p.Key} {
 		concealKeys(ctx, text)
 	}
 	p.Name = strings.TrimSpace(p.Name)
-	if err := p.check(); err != nil {
-		return nil, err
-	}
+	return p.check()
+}
+
+func plan(ctx context.Context, p params) (*ansiblemod.Plan[result], error) {
 	client, err := iamx.Connect(ctx, p.Connection)
 	if err != nil {
 		return nil, err

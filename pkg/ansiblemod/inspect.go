@@ -1,6 +1,7 @@
 package ansiblemod
 
 import (
+	"context"
 	"errors"
 	"reflect"
 	"slices"
@@ -75,7 +76,11 @@ func (m Module[P, R]) Inspect(task Task) Inspection {
 	if err != nil {
 		return Inspection{Problems: []Problem{{Message: err.Error()}}}
 	}
-	found := inspect(task, inspected{spec: spec, forgivingLists: m.ForgivingLists, permissions: m.permissions(), params: &params})
+	declared := inspected{spec: spec, forgivingLists: m.ForgivingLists, permissions: m.permissions(), params: &params}
+	if m.Validate != nil {
+		declared.validate = func(ctx context.Context) error { return m.Validate(ctx, &params) }
+	}
+	found := inspect(task, declared)
 	if found.Fails() {
 		found.Permissions = actionsOf(m.permissions())
 	}
@@ -94,6 +99,8 @@ type inspected struct {
 	permissions    []Permission
 	// params points to an empty struct of the module's parameters.
 	params any
+	// validate runs the module's Validate on params. It is nil if there is none.
+	validate func(context.Context) error
 }
 
 func inspect(task Task, m inspected) Inspection {
@@ -110,6 +117,9 @@ func inspect(task Task, m inspected) Inspection {
 	values, _ := t.validate(m.spec, args, v) // v.Problems has the errors one by one
 	err = bind(m.spec, values, reflect.ValueOf(m.params).Elem(), "")
 	problems := slices.Concat(v.Problems, problemsIn(err))
+	if m.validate != nil && !pyval.HoldsUnknown(values) && !slices.ContainsFunc(problems, isError) {
+		problems = append(problems, ownProblems(t, m.validate)...)
+	}
 
 	data, prose := t.secrets.masks()
 	found := Inspection{Options: map[string]Value{}, Permissions: neededActions(m.permissions, m.spec, values)}
@@ -126,6 +136,19 @@ func inspect(task Task, m inspected) Inspection {
 		}
 	}
 	return found
+}
+
+func isError(problem argspec.Problem) bool { return !problem.Warning }
+
+// ownProblems returns the errors and warnings of the module's own check.
+func ownProblems(t *task, validate func(context.Context) error) []argspec.Problem {
+	t.warnings = nil // those so far are known
+	ctx := context.WithValue(context.Background(), taskKey{}, t)
+	problems := problemsIn(guard(func() error { return validate(ctx) }))
+	for _, warning := range t.warnings {
+		problems = append(problems, argspec.Problem{Message: warning, Warning: true})
+	}
+	return problems
 }
 
 // problemsIn takes apart an error that may join several.

@@ -3,6 +3,7 @@ package ansiblemod_test
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"reflect"
 	"slices"
@@ -132,5 +133,37 @@ func TestInspectShowsNoSecret(t *testing.T) {
 		"password:hunter3": null, "disks": [{"device": "a", "key": "hunter4", "kye": "hunter5"}]}`, false)
 	if text := fmt.Sprint(found); strings.Contains(text, "hunter") || len(found.Problems) != 3 {
 		t.Error(text)
+	}
+}
+
+func TestValidateRunsOnlyWhenEveryValueIsKnown(t *testing.T) {
+	type params struct {
+		Low  int `arg:"low" doc:"x"`
+		High int `arg:"high" doc:"x"`
+	}
+	m := ansiblemod.Module[params, struct{}]{
+		Validate: func(ctx context.Context, p *params) error {
+			ansiblemod.Warnf(ctx, "mind")
+			if p.Low > p.High {
+				return errors.New("low is above high")
+			}
+			return nil
+		},
+		Read: func(context.Context, params) (*struct{}, error) { return nil, nil },
+	}
+	const wrong = `{"low": 2, "high": 1}`
+	if got := fmt.Sprint(m.Inspect(ansiblemod.Task{Options: wrong}).Problems); got != "[{[] low is above high false} {[] mind true}]" {
+		t.Error(got)
+	}
+	if _, ok := m.Run(t.Context(), wrong, nil); ok {
+		t.Error("a run accepts it")
+	}
+	for _, task := range []ansiblemod.Task{
+		{Options: `{"low": 2, "high": "` + ansiblemod.Unknown + `"}`},
+		{Options: `{"low": 2}`, MoreOptions: true},
+	} {
+		if problems := m.Inspect(task).Problems; problems != nil {
+			t.Errorf("%v: %v", task, problems)
+		}
 	}
 }

@@ -31,6 +31,9 @@ type Module[P, R any] struct {
 	// is "name". In a task that does not give it, the module's name is used.
 	Subject string
 
+	// Validate, if set, checks and tidies the options before Read or Plan gets them. It may look at nothing
+	// else, not even a file or the environment, because Inspect runs it too when every value is known.
+	Validate func(context.Context, *P) error
 	// Read reports on the world and changes nothing.
 	Read func(context.Context, P) (*R, error)
 	// Plan reads the world and returns the steps that would change it.
