@@ -28,7 +28,7 @@ func bind(spec *argspec.Spec, params *pyval.Dict, to reflect.Value, prefix strin
 
 // assign stores one value. name is its path for messages, such as "volumes[1].size".
 func assign(o *argspec.Option, value any, to reflect.Value, name string) error {
-	if value == nil || pyval.IsUnknown(value) {
+	if value == nil || (pyval.IsUnknown(value) && to.Kind() != reflect.Interface) {
 		return nil
 	}
 	if to.Kind() == reflect.Pointer {
@@ -64,10 +64,10 @@ func assign(o *argspec.Option, value any, to reflect.Value, name string) error {
 func assignMap(o *argspec.Option, dict *pyval.Dict, to reflect.Value, name string) error {
 	to.Set(reflect.MakeMap(to.Type()))
 	for key, value := range dict.All() {
-		if pyval.HoldsUnknown(value) {
+		item := reflect.New(to.Type().Elem()).Elem()
+		if item.Kind() != reflect.Interface && pyval.HoldsUnknown(value) {
 			continue
 		}
-		item := reflect.New(to.Type().Elem()).Elem()
 		value, err := argspec.Convert(ansibleType(item.Type()), value, noEnv)
 		if err != nil {
 			return valueError{name + "." + key, err.Error()}

@@ -46,6 +46,16 @@ type Problem struct {
 	Warning bool
 }
 
+// OptionError is an error about one option, such as "tags[1]". A [Problem] that comes of it has that option's path.
+type OptionError struct {
+	Option string
+	Err    error
+}
+
+func (e OptionError) Error() string { return e.Option + ": " + e.Err.Error() }
+
+func (e OptionError) Unwrap() error { return e.Err }
+
 // Value is one option of an inspected task.
 type Value struct {
 	Source Source
@@ -77,6 +87,9 @@ func (m Module[P, R]) Inspect(task Task) Inspection {
 		return Inspection{Problems: []Problem{{Message: err.Error()}}}
 	}
 	declared := inspected{spec: spec, forgivingLists: m.ForgivingLists, permissions: m.permissions(), params: &params}
+	if m.ValidatePart != nil {
+		declared.validatePart = func() error { return m.ValidatePart(&params) }
+	}
 	if m.Validate != nil {
 		declared.validate = func(ctx context.Context) error { return m.Validate(ctx, &params) }
 	}
@@ -99,8 +112,9 @@ type inspected struct {
 	permissions    []Permission
 	// params points to an empty struct of the module's parameters.
 	params any
-	// validate runs the module's Validate on params. It is nil if there is none.
-	validate func(context.Context) error
+	// These run the module's functions of the same names on params. Either may be nil.
+	validatePart func() error
+	validate     func(context.Context) error
 }
 
 func inspect(task Task, m inspected) Inspection {
@@ -117,6 +131,9 @@ func inspect(task Task, m inspected) Inspection {
 	values, _ := t.validate(m.spec, args, v) // v.Problems has the errors one by one
 	err = bind(m.spec, values, reflect.ValueOf(m.params).Elem(), "")
 	problems := slices.Concat(v.Problems, problemsIn(err))
+	if m.validatePart != nil {
+		problems = append(problems, problemsIn(guard(m.validatePart))...)
+	}
 	if m.validate != nil && !pyval.HoldsUnknown(values) && !slices.ContainsFunc(problems, isError) {
 		problems = append(problems, ownProblems(t, m.validate)...)
 	}
@@ -162,8 +179,14 @@ func problemsIn(err error) (problems []argspec.Problem) {
 		}
 		return problems
 	}
-	wrong, _ := errors.AsType[valueError](err)
-	return []argspec.Problem{{Option: wrong.option, Message: err.Error()}}
+	problem := argspec.Problem{Message: err.Error()}
+	if wrong, ok := errors.AsType[valueError](err); ok {
+		problem.Option = wrong.option
+	}
+	if wrong, ok := errors.AsType[OptionError](err); ok {
+		problem.Option = wrong.Option
+	}
+	return []argspec.Problem{problem}
 }
 
 // writtenPath turns "volumes[1].size" into the keys that the task wrote: [disks 1 size].

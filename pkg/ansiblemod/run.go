@@ -77,6 +77,11 @@ func supervise(ctx context.Context, t *task, execute execution) (any, error) {
 }
 
 func (m Module[P, R]) execute(ctx context.Context, t *task, params P) (*R, error) {
+	if m.ValidatePart != nil {
+		if err := m.ValidatePart(&params); err != nil {
+			return nil, err
+		}
+	}
 	if m.Validate != nil {
 		if err := m.Validate(ctx, &params); err != nil {
 			return nil, err

@@ -3,8 +3,6 @@ package desired
 import (
 	"fmt"
 	"maps"
-	"slices"
-	"strings"
 	"unicode/utf8"
 
 	"github.com/ansiblego/ansible-go-aws/internal/asgx"
@@ -16,8 +14,6 @@ import (
 )
 
 const (
-	propagateKey = "propagate_at_launch"
-
 	maxTagName  = 128
 	maxTagValue = 256
 )
@@ -54,20 +50,17 @@ func applyTags(o *options.Options, want *state.Group) error {
 // parseTags reads one item of the option, such as {role: web, team: shop, propagate_at_launch: false}.
 // Without propagate_at_launch, a live tag keeps its setting and a new one propagates.
 func parseTags(item map[string]any, have map[string]asgx.Tag) (map[string]asgx.Tag, error) {
-	if err := checkTagForm(item); err != nil {
-		return nil, err
-	}
 	var propagate *bool
-	if given := item[propagateKey]; given != nil {
+	if given := item[options.PropagateKey]; given != nil {
 		on, err := ansiblemod.Bool(given)
 		if err != nil {
-			return nil, fmt.Errorf("%s: %w", propagateKey, err)
+			return nil, fmt.Errorf("%s: %w", options.PropagateKey, err)
 		}
 		propagate = &on
 	}
 	tags := map[string]asgx.Tag{}
 	for name, value := range item {
-		if name == propagateKey {
+		if name == options.PropagateKey {
 			continue
 		}
 		old, exists := have[name]
@@ -85,23 +78,4 @@ func parseTags(item map[string]any, have map[string]asgx.Tag) (map[string]asgx.T
 		tags[name] = tag
 	}
 	return tags, nil
-}
-
-// checkTagForm refuses {key: role, value: web}, the form that AWS and our results use. It would make tags named "key" and "value".
-func checkTagForm(item map[string]any) error {
-	fields := map[string]any{}
-	for _, name := range slices.Sorted(maps.Keys(item)) {
-		plain := strings.ToLower(strings.ReplaceAll(name, "_", ""))
-		fields[plain] = item[name]
-	}
-	key, hasKey := fields["key"]
-	value, hasValue := fields["value"]
-	if !hasKey || !hasValue {
-		return nil
-	}
-	right := fmt.Sprintf("%q: %q", ansiblemod.Text(key), ansiblemod.Text(value))
-	if propagate, err := ansiblemod.Bool(fields["propagateatlaunch"]); err == nil {
-		right += fmt.Sprintf(", %s: %t", propagateKey, propagate)
-	}
-	return fmt.Errorf(`this would make tags named "key" and "value": write {%s}. If you mean those two tags, give each an item of its own`, right)
 }

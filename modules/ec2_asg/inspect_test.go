@@ -1,0 +1,25 @@
+package ec2asg
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/ansiblego/ansible-go-aws/pkg/ansiblemod"
+)
+
+func TestTagsInAWSsFormAreFoundBesideTemplates(t *testing.T) {
+	inspect := func(state string) []ansiblemod.Problem {
+		options := fmt.Sprintf(`{"name": %q, "state": %q, "tags": [%[1]q, {"key": "role", "value": %[1]q}]}`, ansiblemod.Unknown, state)
+		return Module.Inspect(ansiblemod.Task{Options: options}).Problems
+	}
+	problems := inspect("present")
+	if len(problems) != 1 || fmt.Sprint(problems[0].Path) != "[tags 1]" || !strings.Contains(problems[0].Message, `write {"role": "{{ ... }}"}`) {
+		t.Errorf("got %v", problems)
+	}
+	for _, state := range []string{"absent", ansiblemod.Unknown} {
+		if problems := inspect(state); problems != nil {
+			t.Errorf("state %s: got %v", state, problems)
+		}
+	}
+}
