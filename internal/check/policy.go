@@ -50,7 +50,7 @@ func (r *Result) Policy() (*Policy, error) {
 func fittingPolicy(actions []string) (*Policy, error) {
 	policy := newPolicy(actions)
 	var wildcards []string
-	for _, prefix := range []string{"elasticloadbalancing:Describe", "autoscaling:Describe", "ec2:Describe"} {
+	for _, prefix := range []string{"elasticloadbalancing:Describe", "autoscaling:Describe", "ec2:Describe", "iam:List"} {
 		others := slices.DeleteFunc(slices.Clone(actions), func(action string) bool { return strings.HasPrefix(action, prefix) })
 		if policy.size() > maxPolicySize && len(others) < len(actions) {
 			wildcards = append(wildcards, prefix+"*")
@@ -138,7 +138,7 @@ func (p *Policy) summary(tasks int) []string {
 	lines := []string{fmt.Sprintf("The policy covers %s on Go: %s, %d of the %d characters that IAM allows.",
 		counted(tasks, "task"), counted(len(actions), "action"), p.size(), maxPolicySize)}
 	if p.wildcards != nil {
-		lines = append(lines, "To fit, it allows "+strings.Join(p.wildcards, " and ")+", which is more than the tasks need.")
+		lines = append(lines, "To fit, it allows "+strings.Join(p.wildcards, ", ")+". That is more than the tasks need.")
 	}
 	if slices.Contains(actions, passRole) {
 		lines = append(lines, "It lets the caller pass any role. Set the Resource of the statement PassRole to the roles that you use.")
