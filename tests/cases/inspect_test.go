@@ -26,7 +26,7 @@ func TestATemplateRaisesNoAlarmAndLosesNoPermission(t *testing.T) {
 					w.t.Errorf("a template for %s loses %v", name, lost)
 				}
 			}
-			if lost := sets.Without(needed, inspect(nil, true)); len(lost) > 0 {
+			if lost := sets.Without(needed, inspect(ansiblemodtest.Args{}, true)); len(lost) > 0 {
 				w.t.Errorf("a template for all options loses %v", lost)
 			}
 		})
