@@ -30,6 +30,9 @@ type checker struct {
 
 	// visits holds, for each file, the scopes in which it has been checked.
 	visits map[string]map[string]bool
+	// matches holds the task files for each pattern of a templated include, and guessed the scopes in which that was followed.
+	matches map[string][]string
+	guessed map[string]bool
 	// open lists the files that are being checked, outermost first.
 	open []openFile
 	// lists and checked hold the lists of tasks, and the AWS tasks, that have been checked.
@@ -50,6 +53,8 @@ func Run(paths []string, findAnsible func() (installed.Ansible, error)) *Result 
 		workDir:    realPath(workDir),
 		visits:     map[string]map[string]bool{},
 		lists:      map[listKey]bool{},
+		matches:    map[string][]string{},
+		guessed:    map[string]bool{},
 		checked:    map[taskKey]bool{},
 		connecting: map[string]bool{},
 	}

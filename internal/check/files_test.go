@@ -57,6 +57,14 @@ func TestAnIncludedFileIsNotAlsoJudgedAlone(t *testing.T) {
 	}, ".")
 }
 
+func TestAFileThatATemplateMayNameIsNoErrorThere(t *testing.T) {
+	verify(t, files{
+		"a.yml":    `- {hosts: a, tasks: [include_tasks: "{{ any }}.yml"]}`,
+		"b.yml":    "- {hosts: b, collections: [acme.tools], tasks: [include_tasks: disk.yml]}",
+		"disk.yml": "- disk_info:  # warning: only if the play lists its collection\n- ec2_asg: name=a",
+	}, ".")
+}
+
 func TestLoops(t *testing.T) {
 	verify(t, files{
 		"site.yml":               "- hosts: all\n  roles: [a, c]\n  tasks: [import_tasks: x.yml, include_tasks: retry.yml]",

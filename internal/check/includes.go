@@ -152,15 +152,37 @@ var templatePattern = sync.OnceValue(func() *regexp.Regexp { return regexp.MustC
 // scope of the include. It keeps to the role's own files, and to those that are to be checked anyway.
 func (c *checker) includeMatches(template string, s scope, from *inclusion) {
 	c.reportUnread(Note, from.at, notFollowed)
-	matches, _ := filepath.Glob(templatePattern().ReplaceAllString(template, "*"))
-	for _, match := range matches {
-		path := realPath(match)
-		_, isWanted := c.names[path]
-		isWanted = isWanted || s.Role != "" && roleOf(path) == s.Role
-		if isWanted && c.classifyContent(c.read(path).Root, path, roleOf(path) != "") == taskFile {
+	s.inPlay = false // a match may be meant for another play, so it is judged as leniently as a file alone
+	pattern := templatePattern().ReplaceAllString(template, "*")
+	key := pattern + " " + s.identity()
+	if c.guessed[key] {
+		return
+	}
+	c.guessed[key] = true
+	for _, path := range c.taskFilesLike(pattern) {
+		_, isNamed := c.names[path]
+		if isNamed || s.Role != "" && roleOf(path) == s.Role {
 			c.checkTaskFile(path, s, &inclusion{at: from.at})
 		}
 	}
+}
+
+func (c *checker) taskFilesLike(pattern string) []string {
+	paths, known := c.matches[pattern]
+	if known {
+		return paths
+	}
+	matches, _ := filepath.Glob(pattern) // a malformed pattern matches nothing
+	for _, match := range matches {
+		path := realPath(match)
+		_, isNamed := c.names[path]
+		inRole := roleOf(path) != ""
+		if (isNamed || inRole) && c.classifyContent(c.read(path).Root, path, inRole) == taskFile {
+			paths = append(paths, path)
+		}
+	}
+	c.matches[pattern] = paths
+	return paths
 }
 
 // expand fills in the variables whose values are known without a run.
