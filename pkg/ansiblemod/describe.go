@@ -52,7 +52,8 @@ func (m Module[P, R]) Describe() (Description, error) {
 	if err != nil {
 		return Description{}, err
 	}
-	cases, err := describePermissions(m.permissions(), spec)
+	permissions := allPermissions(m.Permissions, m.PermissionsIf)
+	cases, err := describePermissions(permissions, spec)
 	if err != nil {
 		return Description{}, fmt.Errorf("module %s is declared wrongly: %w", m.Name, err)
 	}
@@ -63,7 +64,7 @@ func (m Module[P, R]) Describe() (Description, error) {
 		Description:      m.Description,
 		Notes:            slices.Concat(m.Notes, describeRules(m.Rules)),
 		Examples:         strings.TrimLeft(m.Examples, "\n"),
-		Permissions:      actionsOf(m.permissions()),
+		Permissions:      actionsOf(permissions),
 		PermissionCases:  cases,
 		Writes:           m.Plan != nil,
 		Options:          describeOptions(spec),

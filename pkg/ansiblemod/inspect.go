@@ -86,18 +86,14 @@ func (m Module[P, R]) Inspect(task Task) Inspection {
 	if err != nil {
 		return Inspection{Problems: []Problem{{Message: err.Error()}}}
 	}
-	declared := inspected{spec: spec, forgivingLists: m.ForgivingLists, permissions: m.permissions(), params: &params}
+	declared := inspected{spec: spec, forgivingLists: m.ForgivingLists, permissions: allPermissions(m.Permissions, m.PermissionsIf), params: &params}
 	if m.ValidatePart != nil {
 		declared.validatePart = func() error { return m.ValidatePart(&params) }
 	}
 	if m.Validate != nil {
 		declared.validate = func(ctx context.Context) error { return m.Validate(ctx, &params) }
 	}
-	found := inspect(task, declared)
-	if found.Fails() {
-		found.Permissions = actionsOf(m.permissions())
-	}
-	return found
+	return inspect(task, declared)
 }
 
 // Fails reports whether a run of the task would fail.
@@ -120,7 +116,7 @@ type inspected struct {
 func inspect(task Task, m inspected) Inspection {
 	args, err := readArguments(task.Options)
 	if err != nil {
-		return Inspection{Problems: []Problem{{Message: err.Error()}}}
+		return Inspection{Problems: []Problem{{Message: err.Error()}}, Permissions: actionsOf(m.permissions)}
 	}
 	args = pyval.MarkUnknown(args).(*pyval.Dict)
 	if task.MoreOptions {
@@ -151,6 +147,9 @@ func inspect(task Task, m inspected) Inspection {
 		if origin.Option != nil {
 			found.Options[name] = Value{Source: origin.Source, Value: shownValue(origin, data.usual), Path: origin.Path}
 		}
+	}
+	if found.Fails() {
+		found.Permissions = actionsOf(m.permissions)
 	}
 	return found
 }

@@ -33,8 +33,8 @@ type PermissionDoc struct {
 	Actions []string `json:"actions"`
 }
 
-func (m Module[P, R]) permissions() []Permission {
-	return append([]Permission{{Actions: m.Permissions}}, m.PermissionsIf...)
+func allPermissions(always []string, conditional []Permission) []Permission {
+	return append([]Permission{{Actions: always}}, conditional...)
 }
 
 func (p Permission) actions() []string {
