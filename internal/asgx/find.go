@@ -21,6 +21,9 @@ func Deleting(g *types.AutoScalingGroup) bool { return aws.ToString(g.Status) !=
 
 // Find returns the group with exactly this name, or nil.
 func Find(ctx context.Context, api *autoscaling.Client, name string) (*types.AutoScalingGroup, error) {
+	if planned, known := PlannedGroups.Lookup(ctx, name); known {
+		return planned, nil
+	}
 	groups, err := awsx.All(ctx,
 		autoscaling.NewDescribeAutoScalingGroupsPaginator(api, &autoscaling.DescribeAutoScalingGroupsInput{AutoScalingGroupNames: []string{name}}),
 		func(page *autoscaling.DescribeAutoScalingGroupsOutput) []types.AutoScalingGroup {

@@ -16,6 +16,7 @@ import (
 	ec2types "github.com/aws/aws-sdk-go-v2/service/ec2/types"
 
 	"github.com/ansiblego/ansible-go-aws/internal/awsx"
+	"github.com/ansiblego/ansible-go-aws/internal/ec2x"
 )
 
 // The versions of a launch template that move.
@@ -190,6 +191,12 @@ func (r Resolved) Launched(i types.Instance) bool {
 
 // DescribeTemplate reads a launch template by its id, or else its name.
 func DescribeTemplate(ctx context.Context, cfg aws.Config, t *Template) (ec2types.LaunchTemplate, error) {
+	if planned, known := ec2x.PlannedTemplates.Lookup(ctx, aws.ToString(cmp.Or(t.LaunchTemplateId, t.LaunchTemplateName))); known {
+		if planned == nil {
+			return ec2types.LaunchTemplate{}, fmt.Errorf("launch template %q %w", LabelOf(t), ErrNoTemplate)
+		}
+		return planned.Template, nil
+	}
 	in := &ec2.DescribeLaunchTemplatesInput{LaunchTemplateNames: []string{aws.ToString(t.LaunchTemplateName)}}
 	if t.LaunchTemplateId != nil {
 		in = &ec2.DescribeLaunchTemplatesInput{LaunchTemplateIds: []string{*t.LaunchTemplateId}}

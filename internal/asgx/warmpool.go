@@ -23,9 +23,14 @@ func WarmPoolOf(g *types.AutoScalingGroup) *types.WarmPoolConfiguration {
 
 // WarmInstances lists the instances of a group's warm pool, which a read of the group does not show.
 func WarmInstances(ctx context.Context, api *autoscaling.Client, group string) ([]types.Instance, error) {
-	instances, err := awsx.All(ctx,
-		autoscaling.NewDescribeWarmPoolPaginator(api, &autoscaling.DescribeWarmPoolInput{AutoScalingGroupName: &group}),
-		func(page *autoscaling.DescribeWarmPoolOutput) []types.Instance { return page.Instances })
+	if planned, known := plannedPools.Lookup(ctx, group); known {
+		return planned, nil
+	}
+	instances, err := ListInGroup(ctx, group, func() ([]types.Instance, error) {
+		return awsx.All(ctx,
+			autoscaling.NewDescribeWarmPoolPaginator(api, &autoscaling.DescribeWarmPoolInput{AutoScalingGroupName: &group}),
+			func(page *autoscaling.DescribeWarmPoolOutput) []types.Instance { return page.Instances })
+	})
 	if err != nil {
 		return nil, fmt.Errorf("read the warm pool: %w", err)
 	}

@@ -79,6 +79,15 @@ func WithConfig(ctx context.Context, cfg aws.Config) context.Context {
 }
 
 func (c Connection) load(ctx context.Context, defaultRegion string) (aws.Config, error) {
+	cfg, err := c.resolve(ctx, defaultRegion)
+	if err != nil {
+		return aws.Config{}, err
+	}
+	err = joinPreview(ctx, &cfg)
+	return cfg, err
+}
+
+func (c Connection) resolve(ctx context.Context, defaultRegion string) (aws.Config, error) {
 	if cfg, given := ctx.Value(configKey{}).(aws.Config); given {
 		return cfg, nil
 	}

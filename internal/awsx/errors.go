@@ -106,11 +106,19 @@ func Message(err error) string {
 }
 
 // IsCode reports whether AWS answered with one of the codes.
-func IsCode(err error, codes ...string) bool { return slices.Contains(codes, Code(err)) }
+func IsCode(err error, codes ...string) bool {
+	if errors.Is(err, UnmadeError{}) {
+		return slices.ContainsFunc(codes, func(code string) bool { return strings.Contains(code, "NotFound") || code == "NoSuchEntity" })
+	}
+	return slices.Contains(codes, Code(err))
+}
 
 // IsValidation reports whether err is a ValidationError whose message has one
 // of the phrases, in any case. Auto Scaling has no finer codes.
 func IsValidation(err error, phrases ...string) bool {
+	if errors.Is(err, UnmadeError{}) {
+		return slices.Contains(phrases, "not found")
+	}
 	return IsCode(err, "ValidationError") && slices.ContainsFunc(phrases, func(phrase string) bool {
 		return strings.Contains(strings.ToLower(Message(err)), strings.ToLower(phrase))
 	})

@@ -3,6 +3,7 @@ package awsx
 import (
 	"cmp"
 	"context"
+	"errors"
 	"time"
 
 	"github.com/ansiblego/ansible-go-aws/pkg/ansiblemod"
@@ -29,6 +30,9 @@ func All[Page, Options, Item any](ctx context.Context, pages Paginator[Page, Opt
 	all := []Item{}
 	for pages.HasMorePages() {
 		page, err := pages.NextPage(ctx)
+		if errors.Is(err, UnmadeError{}) { // AWS has nothing under a placeholder
+			break
+		}
 		if err != nil {
 			return nil, err
 		}

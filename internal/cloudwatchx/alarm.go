@@ -14,6 +14,21 @@ import (
 
 // FindAlarm returns the metric alarm with exactly this name, or nil.
 func FindAlarm(ctx context.Context, api *cloudwatch.Client, name string) (*types.MetricAlarm, error) {
+	alarm, known := PlannedAlarms.Lookup(ctx, name)
+	if !known {
+		var err error
+		alarm, err = describeAlarm(ctx, api, name)
+		if err != nil {
+			return nil, err
+		}
+	}
+	if alarm != nil {
+		dropDeletedPolicies(ctx, alarm)
+	}
+	return alarm, nil
+}
+
+func describeAlarm(ctx context.Context, api *cloudwatch.Client, name string) (*types.MetricAlarm, error) {
 	alarms, err := awsx.All(ctx,
 		cloudwatch.NewDescribeAlarmsPaginator(api, &cloudwatch.DescribeAlarmsInput{AlarmNames: []string{name}}),
 		func(page *cloudwatch.DescribeAlarmsOutput) []types.MetricAlarm { return page.MetricAlarms })

@@ -34,6 +34,7 @@ func Images(ctx context.Context, client ec2.DescribeImagesAPIClient, input *ec2.
 	if err != nil {
 		return nil, fmt.Errorf("list images: %w", err)
 	}
+	found = withPlannedImages(ctx, input, found)
 	// EC2's order is not fixed, so the id breaks a tie and "the newest" is the same on every run.
 	sorting.SortFunc(found, func(a, b types.Image) int {
 		byDate := cmp.Compare(aws.ToString(a.CreationDate), aws.ToString(b.CreationDate))
@@ -88,6 +89,9 @@ func RefuseStrangers(ctx context.Context, client ec2.DescribeImagesAPIClient, in
 	}
 	trusted = append(trusted, "amazon")
 	isTrusted := func(image types.Image) bool {
+		if PlannedImages.IsPlaceholder(image.ImageId) {
+			return true
+		}
 		return slices.Contains(trusted, aws.ToString(image.OwnerId)) || slices.Contains(trusted, aws.ToString(image.ImageOwnerAlias))
 	}
 	suspects := slices.DeleteFunc(slices.Clone(ofAnyOwner(&input, found)), isTrusted)

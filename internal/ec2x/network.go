@@ -57,7 +57,9 @@ func VPCOfSubnets(ctx context.Context, client ec2.DescribeSubnetsAPIClient, ids 
 }
 
 // IsSecurityGroupID tells an id from a name, by EC2's rule that no name starts with sg-.
-func IsSecurityGroupID(group string) bool { return strings.HasPrefix(group, "sg-") }
+func IsSecurityGroupID(group string) bool {
+	return strings.HasPrefix(group, "sg-") || PlannedSecurityGroups.IsPlaceholder(&group)
+}
 
 // SecurityGroupIDs returns the ids of groups given by name or by id, once each
 // and in their order. Names are looked up in the VPC, or in the whole region if
@@ -111,6 +113,7 @@ func SecurityGroupsNamed(ctx context.Context, client ec2.DescribeSecurityGroupsA
 	if err != nil {
 		return nil, fmt.Errorf("look up security groups %s: %w", strings.Join(names, ", "), err)
 	}
+	groups = WithPlannedSecurityGroups(ctx, Search{Filters: filters}, groups)
 	// The filter reads * and ? as wildcards, so it may have let other names through.
 	hasOtherName := func(g types.SecurityGroup) bool { return !slices.Contains(names, aws.ToString(g.GroupName)) }
 	return slices.DeleteFunc(groups, hasOtherName), nil

@@ -68,6 +68,9 @@ func (a Attributes) Names() string { return strings.Join(slices.Sorted(maps.Keys
 
 // BalancerAttributes reads a balancer's attributes.
 func (c Client) BalancerAttributes(ctx context.Context, arn *string) (Attributes, error) {
+	if planned, known := PlannedAttributes.Lookup(ctx, aws.ToString(arn)); known {
+		return planned, nil
+	}
 	out, err := c.DescribeLoadBalancerAttributes(ctx, &elbv2.DescribeLoadBalancerAttributesInput{LoadBalancerArn: arn})
 	if err != nil {
 		return nil, wrap("read the load balancer's attributes", err)
@@ -81,6 +84,9 @@ func (c Client) BalancerAttributes(ctx context.Context, arn *string) (Attributes
 
 // GroupAttributes reads a target group's attributes.
 func (c Client) GroupAttributes(ctx context.Context, arn *string) (Attributes, error) {
+	if planned, known := PlannedAttributes.Lookup(ctx, aws.ToString(arn)); known {
+		return planned, nil
+	}
 	out, err := c.DescribeTargetGroupAttributes(ctx, &elbv2.DescribeTargetGroupAttributesInput{TargetGroupArn: arn})
 	if err != nil {
 		return nil, wrap("read the target group's attributes", err)

@@ -5,6 +5,7 @@ package elbv2x
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strconv"
@@ -53,46 +54,75 @@ func Connect(ctx context.Context, c awsx.Connection) (Client, error) {
 	return New(cfg), nil
 }
 
-// Balancers returns every page of the balancers that in selects.
-func (c Client) Balancers(ctx context.Context, in elbv2.DescribeLoadBalancersInput) ([]types.LoadBalancer, error) {
+// AllBalancers returns every balancer of the region.
+func (c Client) AllBalancers(ctx context.Context) ([]types.LoadBalancer, error) {
+	found, err := c.listBalancers(ctx, elbv2.DescribeLoadBalancersInput{})
+	return withPlannedBalancers(ctx, nil, nil, found), err
+}
+
+// BalancersNamed returns those of the named balancers that exist.
+func (c Client) BalancersNamed(ctx context.Context, names ...string) ([]types.LoadBalancer, error) {
+	found, err := existing(ctx, names, func(ctx context.Context, names []string) ([]types.LoadBalancer, error) {
+		return c.listBalancers(ctx, elbv2.DescribeLoadBalancersInput{Names: names})
+	})
+	if err != nil || len(names) == 0 {
+		return nil, err
+	}
+	return withPlannedBalancers(ctx, names, nil, found), nil
+}
+
+// BalancersByARN returns those of the balancers that exist.
+func (c Client) BalancersByARN(ctx context.Context, arns ...string) ([]types.LoadBalancer, error) {
+	found, err := existing(ctx, arns, func(ctx context.Context, arns []string) ([]types.LoadBalancer, error) {
+		return c.listBalancers(ctx, elbv2.DescribeLoadBalancersInput{LoadBalancerArns: arns})
+	})
+	if err != nil || len(arns) == 0 {
+		return nil, err
+	}
+	return withPlannedBalancers(ctx, nil, arns, found), nil
+}
+
+func (c Client) listBalancers(ctx context.Context, in elbv2.DescribeLoadBalancersInput) ([]types.LoadBalancer, error) {
 	pages := elbv2.NewDescribeLoadBalancersPaginator(c, &in)
 	found, err := awsx.All(ctx, pages, func(page *elbv2.DescribeLoadBalancersOutput) []types.LoadBalancer { return page.LoadBalancers })
 	return found, wrap("list load balancers", err)
 }
 
-// BalancersNamed returns those of the named balancers that exist.
-func (c Client) BalancersNamed(ctx context.Context, names ...string) ([]types.LoadBalancer, error) {
-	return existing(ctx, names, func(ctx context.Context, names []string) ([]types.LoadBalancer, error) {
-		return c.Balancers(ctx, elbv2.DescribeLoadBalancersInput{Names: names})
-	})
-}
-
-// BalancersByARN returns those of the balancers that exist.
-func (c Client) BalancersByARN(ctx context.Context, arns ...string) ([]types.LoadBalancer, error) {
-	return existing(ctx, arns, func(ctx context.Context, arns []string) ([]types.LoadBalancer, error) {
-		return c.Balancers(ctx, elbv2.DescribeLoadBalancersInput{LoadBalancerArns: arns})
-	})
-}
-
-// Groups returns every page of the target groups that in selects.
-func (c Client) Groups(ctx context.Context, in elbv2.DescribeTargetGroupsInput) ([]types.TargetGroup, error) {
-	pages := elbv2.NewDescribeTargetGroupsPaginator(c, &in)
-	found, err := awsx.All(ctx, pages, func(page *elbv2.DescribeTargetGroupsOutput) []types.TargetGroup { return page.TargetGroups })
-	return found, wrap("list target groups", err)
+// GroupsOf returns the target groups of the balancer with an ARN, or with nil those of the region.
+func (c Client) GroupsOf(ctx context.Context, balancer *string) ([]types.TargetGroup, error) {
+	found, err := c.listGroups(ctx, elbv2.DescribeTargetGroupsInput{LoadBalancerArn: balancer})
+	if balancer != nil {
+		return found, err
+	}
+	return withPlannedGroups(ctx, nil, nil, found), err
 }
 
 // GroupsNamed returns those of the named target groups that exist.
 func (c Client) GroupsNamed(ctx context.Context, names ...string) ([]types.TargetGroup, error) {
-	return existing(ctx, names, func(ctx context.Context, names []string) ([]types.TargetGroup, error) {
-		return c.Groups(ctx, elbv2.DescribeTargetGroupsInput{Names: names})
+	found, err := existing(ctx, names, func(ctx context.Context, names []string) ([]types.TargetGroup, error) {
+		return c.listGroups(ctx, elbv2.DescribeTargetGroupsInput{Names: names})
 	})
+	if err != nil || len(names) == 0 {
+		return nil, err
+	}
+	return withPlannedGroups(ctx, names, nil, found), nil
 }
 
 // GroupsByARN returns those of the target groups that exist.
 func (c Client) GroupsByARN(ctx context.Context, arns ...string) ([]types.TargetGroup, error) {
-	return existing(ctx, arns, func(ctx context.Context, arns []string) ([]types.TargetGroup, error) {
-		return c.Groups(ctx, elbv2.DescribeTargetGroupsInput{TargetGroupArns: arns})
+	found, err := existing(ctx, arns, func(ctx context.Context, arns []string) ([]types.TargetGroup, error) {
+		return c.listGroups(ctx, elbv2.DescribeTargetGroupsInput{TargetGroupArns: arns})
 	})
+	if err != nil || len(arns) == 0 {
+		return nil, err
+	}
+	return withPlannedGroups(ctx, nil, arns, found), nil
+}
+
+func (c Client) listGroups(ctx context.Context, in elbv2.DescribeTargetGroupsInput) ([]types.TargetGroup, error) {
+	pages := elbv2.NewDescribeTargetGroupsPaginator(c, &in)
+	found, err := awsx.All(ctx, pages, func(page *elbv2.DescribeTargetGroupsOutput) []types.TargetGroup { return page.TargetGroups })
+	return found, wrap("list target groups", err)
 }
 
 // existing reads in batches. One unknown key fails its whole batch, which is then read one by one.
@@ -101,7 +131,7 @@ func existing[Item any](ctx context.Context, keys []string, read func(context.Co
 		items, err := read(ctx, []string{key})
 		return items, IgnoreNotFound(err)
 	}
-	batches := slices.Collect(slices.Chunk(slices.DeleteFunc(slices.Clone(keys), IsPlaceholder), mostPerRead))
+	batches := slices.Collect(slices.Chunk(keys, mostPerRead))
 	found, err := awsx.Map(ctx, batches, func(ctx context.Context, batch []string) ([]Item, error) {
 		items, err := read(ctx, batch)
 		if !IsNotFound(err) || len(batch) == 1 {
@@ -115,6 +145,9 @@ func existing[Item any](ctx context.Context, keys []string, read func(context.Co
 
 // Listeners returns a balancer's listeners, by port.
 func (c Client) Listeners(ctx context.Context, balancer *string) ([]types.Listener, error) {
+	if planned, known := PlannedListeners.Lookup(ctx, aws.ToString(balancer)); known {
+		return planned, nil
+	}
 	pages := elbv2.NewDescribeListenersPaginator(c, &elbv2.DescribeListenersInput{LoadBalancerArn: balancer})
 	found, err := awsx.All(ctx, pages, func(page *elbv2.DescribeListenersOutput) []types.Listener { return page.Listeners })
 	sorting.SortFunc(found, func(a, b types.Listener) int { return cmp.Compare(aws.ToInt32(a.Port), aws.ToInt32(b.Port)) })
@@ -123,6 +156,9 @@ func (c Client) Listeners(ctx context.Context, balancer *string) ([]types.Listen
 
 // Rules returns a listener's rules by priority, with the default rule last.
 func (c Client) Rules(ctx context.Context, listener *string) ([]types.Rule, error) {
+	if planned, known := PlannedRules.Lookup(ctx, aws.ToString(listener)); known {
+		return planned, nil
+	}
 	pages := elbv2.NewDescribeRulesPaginator(c, &elbv2.DescribeRulesInput{ListenerArn: listener})
 	found, err := awsx.All(ctx, pages, func(page *elbv2.DescribeRulesOutput) []types.Rule { return page.Rules })
 	sorting.SortFunc(found, func(a, b types.Rule) int { return cmp.Compare(Priority(a), Priority(b)) })
@@ -143,11 +179,15 @@ func Priority(rule types.Rule) int32 {
 
 // Health returns the state of the given targets of a group, or of all its targets.
 func (c Client) Health(ctx context.Context, group *string, targets ...types.TargetDescription) ([]types.TargetHealthDescription, error) {
+	listed := []types.TargetHealthDescription{}
 	out, err := c.DescribeTargetHealth(ctx, &elbv2.DescribeTargetHealthInput{TargetGroupArn: group, Targets: targets})
-	if err != nil {
+	switch {
+	case err == nil:
+		listed = append(listed, out.TargetHealthDescriptions...)
+	case !errors.Is(err, awsx.UnmadeError{}):
 		return nil, wrap("list targets", err)
 	}
-	return append([]types.TargetHealthDescription{}, out.TargetHealthDescriptions...), nil
+	return withPlannedTargets(ctx, aws.ToString(group), targets, listed), nil
 }
 
 // IsNotFound reports whether AWS does not see a balancer, target group, listener or rule.

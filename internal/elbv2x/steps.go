@@ -3,7 +3,6 @@ package elbv2x
 import (
 	"context"
 	"fmt"
-	"strings"
 
 	"github.com/ansiblego/ansible-go-aws/internal/awsx"
 	"github.com/ansiblego/ansible-go-aws/internal/resource"
@@ -17,14 +16,6 @@ func Write(steps *resource.Steps, do func(context.Context) error, format string,
 	}
 	steps.Add(func(ctx context.Context) error { return wait.While(ctx, awsx.ReadLag, unseen, do) }, format, args...)
 }
-
-const placeholderPrefix = "made-in-check-mode:"
-
-// Placeholder is what check mode returns for the ARN or DNS name of something that does not exist yet.
-func Placeholder(name string) *string { return new(placeholderPrefix + name) }
-
-// IsPlaceholder reports whether text came from [Placeholder].
-func IsPlaceholder(text string) bool { return strings.HasPrefix(text, placeholderPrefix) }
 
 // CheckName refuses a name that AWS would for a balancer or target group.
 func CheckName(option, name string) error {

@@ -28,6 +28,11 @@ func (c Client) Tags(ctx context.Context, arns ...string) (map[string]map[string
 		}
 		byARN[aws.ToString(description.ResourceArn)] = tags
 	}
+	for _, arn := range arns {
+		if planned, known := PlannedTags.Lookup(ctx, arn); known {
+			byARN[arn] = planned
+		}
+	}
 	return byARN, err
 }
 

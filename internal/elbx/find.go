@@ -29,7 +29,10 @@ type Balancer = types.LoadBalancerDescription
 func Name(b Balancer) string { return aws.ToString(b.LoadBalancerName) }
 
 // All returns every balancer of the region.
-func All(ctx context.Context, api *elb.Client) ([]Balancer, error) { return describe(ctx, api, nil) }
+func All(ctx context.Context, api *elb.Client) ([]Balancer, error) {
+	found, err := describe(ctx, api, nil)
+	return withPlanned(ctx, nil, found), err
+}
 
 // Find returns the balancer with the name, or nil.
 func Find(ctx context.Context, api *elb.Client, name string) (*Balancer, error) {
@@ -53,15 +56,15 @@ func Named(ctx context.Context, api *elb.Client, names []string) ([]Balancer, er
 	// One name that is unknown, or too long, fails the whole call.
 	if awsx.IsCode(err, NotFound, "ValidationError") {
 		if len(names) == 1 && awsx.IsCode(err, NotFound) {
-			return nil, nil
+			return withPlanned(ctx, names, nil), nil
 		}
-		found, err = All(ctx, api)
+		found, err = describe(ctx, api, nil)
 	}
 	if err != nil {
 		return nil, err
 	}
 	byName := map[string]Balancer{}
-	for _, b := range found {
+	for _, b := range withPlanned(ctx, names, found) {
 		byName[Name(b)] = b
 	}
 	var ordered []Balancer
@@ -84,6 +87,9 @@ func describe(ctx context.Context, api *elb.Client, names []string) ([]Balancer,
 
 // Attributes returns a balancer's attributes.
 func Attributes(ctx context.Context, api *elb.Client, name string) (types.LoadBalancerAttributes, error) {
+	if planned, _ := PlannedDetails.Lookup(ctx, name); planned != nil {
+		return planned.Attributes, nil
+	}
 	out, err := api.DescribeLoadBalancerAttributes(ctx, &elb.DescribeLoadBalancerAttributesInput{LoadBalancerName: &name})
 	if err != nil {
 		return types.LoadBalancerAttributes{}, fmt.Errorf("read the attributes of load balancer %s: %w", name, err)
@@ -107,6 +113,11 @@ func Tags(ctx context.Context, api *elb.Client, names []string) (map[string]map[
 			tags[aws.ToString(tag.Key)] = aws.ToString(tag.Value)
 		}
 		byName[aws.ToString(description.LoadBalancerName)] = tags
+	}
+	for _, name := range names {
+		if planned, _ := PlannedDetails.Lookup(ctx, name); planned != nil {
+			byName[name] = planned.Tags
+		}
 	}
 	return byName, nil
 }

@@ -39,6 +39,14 @@ func Instances(ids ...string) []types.Instance {
 
 // Health returns the states of the named instances, or with none named, of all that the balancer has.
 func Health(ctx context.Context, api *elb.Client, balancer string, ids ...string) ([]types.InstanceState, error) {
+	if planned, _ := PlannedBalancers.Lookup(ctx, balancer); planned != nil {
+		followGroups(ctx, planned)
+		return plannedHealth(ctx, api, *planned, ids)
+	}
+	return describeHealth(ctx, api, balancer, ids)
+}
+
+func describeHealth(ctx context.Context, api *elb.Client, balancer string, ids []string) ([]types.InstanceState, error) {
 	in := &elb.DescribeInstanceHealthInput{LoadBalancerName: &balancer}
 	if len(ids) > 0 {
 		in.Instances = Instances(ids...)

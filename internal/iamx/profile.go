@@ -19,6 +19,9 @@ type Profile struct {
 
 // Find returns nil when there is no such profile.
 func (p Profile) Find(ctx context.Context) (*types.InstanceProfile, error) {
+	if planned, known := PlannedProfiles.Lookup(ctx, ProfileSubject(p.Name).Name); known {
+		return withoutDeletedRole(ctx, planned), nil
+	}
 	out, err := p.Client.GetInstanceProfile(ctx, &iam.GetInstanceProfileInput{InstanceProfileName: &p.Name})
 	if IsNotFound(err) {
 		return nil, nil
@@ -26,7 +29,7 @@ func (p Profile) Find(ctx context.Context) (*types.InstanceProfile, error) {
 	if err != nil {
 		return nil, fmt.Errorf("read instance profile %s: %w", p.Name, err)
 	}
-	return out.InstanceProfile, nil
+	return withoutDeletedRole(ctx, out.InstanceProfile), nil
 }
 
 // RoleIn names the one role that a profile holds, or is empty.

@@ -4,6 +4,8 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"maps"
+	"slices"
 	"strings"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
@@ -53,6 +55,12 @@ func (r Role) explain(what string, err error) error {
 
 // Get reads the role itself.
 func (r Role) Get(ctx context.Context) (*types.Role, error) {
+	if planned, known := r.planned(ctx); known {
+		if planned == nil {
+			return nil, r.explain("read", awsx.UnmadeError{})
+		}
+		return &planned.Role, nil
+	}
 	out, err := r.Client.GetRole(ctx, &iam.GetRoleInput{RoleName: &r.Name})
 	if err != nil {
 		return nil, r.explain("read", err)
@@ -71,6 +79,9 @@ func (r Role) Find(ctx context.Context) (*types.Role, error) {
 
 // AttachedPolicies lists the role's managed policies.
 func (r Role) AttachedPolicies(ctx context.Context) ([]types.AttachedPolicy, error) {
+	if planned, _ := r.planned(ctx); planned != nil {
+		return planned.Attached, nil
+	}
 	pages := iam.NewListAttachedRolePoliciesPaginator(r.Client, &iam.ListAttachedRolePoliciesInput{RoleName: &r.Name, MaxItems: PageSize()})
 	policies, err := awsx.All(ctx, pages, func(page *iam.ListAttachedRolePoliciesOutput) []types.AttachedPolicy { return page.AttachedPolicies })
 	return policies, r.explain("list the managed policies of", err)
@@ -78,6 +89,12 @@ func (r Role) AttachedPolicies(ctx context.Context) ([]types.AttachedPolicy, err
 
 // InlinePolicies lists the names of the role's inline policies.
 func (r Role) InlinePolicies(ctx context.Context) ([]string, error) {
+	if planned, known := PlannedPolicies.Lookup(ctx, PoliciesSubject("role", r.Name).Name); known || r.isNew(ctx) {
+		return slices.Sorted(maps.Keys(planned)), nil
+	}
+	if PlannedRoles.Deleted(ctx, RoleSubject(r.Name).Name) {
+		return nil, r.explain("list the inline policies of", awsx.UnmadeError{})
+	}
 	pages := iam.NewListRolePoliciesPaginator(r.Client, &iam.ListRolePoliciesInput{RoleName: &r.Name, MaxItems: PageSize()})
 	names, err := awsx.All(ctx, pages, func(page *iam.ListRolePoliciesOutput) []string { return page.PolicyNames })
 	return names, r.explain("list the inline policies of", err)
@@ -85,11 +102,14 @@ func (r Role) InlinePolicies(ctx context.Context) ([]string, error) {
 
 // Profiles lists the instance profiles that hold the role.
 func (r Role) Profiles(ctx context.Context) ([]types.InstanceProfile, error) {
+	if r.isNew(ctx) {
+		return r.withPlannedProfiles(ctx, nil), nil
+	}
 	pages := iam.NewListInstanceProfilesForRolePaginator(r.Client, &iam.ListInstanceProfilesForRoleInput{RoleName: &r.Name, MaxItems: PageSize()})
 	profiles, err := awsx.All(ctx, pages, func(page *iam.ListInstanceProfilesForRoleOutput) []types.InstanceProfile {
 		return page.InstanceProfiles
 	})
-	return profiles, r.explain("list the instance profiles of", err)
+	return r.withPlannedProfiles(ctx, profiles), r.explain("list the instance profiles of", err)
 }
 
 // Trust returns the role's trust policy.

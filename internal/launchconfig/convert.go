@@ -10,6 +10,8 @@ import (
 	astypes "github.com/aws/aws-sdk-go-v2/service/autoscaling/types"
 	"github.com/aws/aws-sdk-go-v2/service/ec2"
 	ec2types "github.com/aws/aws-sdk-go-v2/service/ec2/types"
+
+	"github.com/ansiblego/ansible-go-aws/internal/ec2x"
 )
 
 // Configuration is a launch configuration of either kind.
@@ -21,8 +23,7 @@ type Configuration struct {
 // Read returns the template as a launch configuration, or nil if it has just been deleted.
 func (t *Template) Read(ctx context.Context, cfg aws.Config) (*Configuration, error) {
 	spec := t.specification()
-	out, err := ec2.NewFromConfig(cfg).DescribeLaunchTemplateVersions(ctx,
-		&ec2.DescribeLaunchTemplateVersionsInput{LaunchTemplateId: spec.LaunchTemplateId, Versions: []string{*spec.Version}})
+	out, err := ec2x.DescribeTemplateVersion(ctx, ec2.NewFromConfig(cfg), spec.LaunchTemplateId, nil, *spec.Version)
 	if IsTemplateMissing(err) {
 		return nil, nil
 	}

@@ -14,6 +14,7 @@ import (
 	ec2types "github.com/aws/aws-sdk-go-v2/service/ec2/types"
 
 	"github.com/ansiblego/ansible-go-aws/internal/awsx"
+	"github.com/ansiblego/ansible-go-aws/internal/ec2x"
 )
 
 // Template is a launch template, and the launch configuration that it stands in for.
@@ -106,7 +107,7 @@ func describeConfigurations(ctx context.Context, cfg aws.Config, names []string)
 	if err != nil {
 		return nil, fmt.Errorf("describe %s: %w", subject("launch configuration", names), err)
 	}
-	return all, nil
+	return withPlanned(ctx, names, all), nil
 }
 
 func templatesFor(ctx context.Context, cfg aws.Config, names []string) ([]Template, error) {
@@ -122,19 +123,19 @@ func templatesFor(ctx context.Context, cfg aws.Config, names []string) ([]Templa
 
 // describeTemplates uses a filter, since one unknown name would fail a request by names.
 func describeTemplates(ctx context.Context, cfg aws.Config, filter string, values ...string) ([]Template, error) {
+	filters := []ec2types.Filter{ec2x.Filter(filter, values...)}
 	pages := ec2.NewDescribeLaunchTemplatesPaginator(ec2.NewFromConfig(cfg),
-		&ec2.DescribeLaunchTemplatesInput{Filters: []ec2types.Filter{{Name: &filter, Values: values}}, MaxResults: new(int32(200))})
-	all, err := awsx.All(ctx, pages, func(page *ec2.DescribeLaunchTemplatesOutput) (templates []Template) {
-		for _, t := range page.LaunchTemplates {
-			templates = append(templates, Template{LaunchTemplate: t, Name: standsFor(t)})
-		}
-		return templates
-	})
+		&ec2.DescribeLaunchTemplatesInput{Filters: filters, MaxResults: new(int32(200))})
+	listed, err := awsx.All(ctx, pages, func(page *ec2.DescribeLaunchTemplatesOutput) []ec2types.LaunchTemplate { return page.LaunchTemplates })
 	if err != nil {
 		if filter == "tag-key" {
 			values = nil
 		}
 		return nil, fmt.Errorf("describe %s: %w", subject("launch template", values), err)
+	}
+	var all []Template
+	for _, t := range ec2x.WithPlannedTemplates(ctx, ec2x.Search{Filters: filters}, listed) {
+		all = append(all, Template{LaunchTemplate: t, Name: standsFor(t)})
 	}
 	return all, nil
 }

@@ -45,9 +45,13 @@ func (u Use) Names(t ec2types.LaunchTemplate) bool {
 func ListGroups(ctx context.Context, cfg aws.Config, withInstances bool) ([]astypes.AutoScalingGroup, error) {
 	input := &autoscaling.DescribeAutoScalingGroupsInput{MaxRecords: new(int32(100)), IncludeInstances: &withInstances}
 	pages := autoscaling.NewDescribeAutoScalingGroupsPaginator(autoscaling.NewFromConfig(cfg), input)
-	return awsx.All(ctx, pages, func(page *autoscaling.DescribeAutoScalingGroupsOutput) []astypes.AutoScalingGroup {
+	groups, err := awsx.All(ctx, pages, func(page *autoscaling.DescribeAutoScalingGroupsOutput) []astypes.AutoScalingGroup {
 		return page.AutoScalingGroups
 	})
+	if err != nil {
+		return nil, err
+	}
+	return asgx.WithPlanned(ctx, groups, func(*astypes.AutoScalingGroup) bool { return true }), nil
 }
 
 // ListUses returns what every group of the region launches from.

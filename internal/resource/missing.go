@@ -2,7 +2,6 @@ package resource
 
 import (
 	"context"
-	"fmt"
 	"time"
 
 	"github.com/ansiblego/ansible-go-aws/internal/wait"
@@ -22,16 +21,5 @@ func AwaitMissing(ctx context.Context, steps *Steps, missing error, isMissing fu
 			return err
 		}
 		return ansiblemod.PlanAgain(missing)
-	}, "find what the task names")
-}
-
-// UnmadePolicy starts the ARN that check mode returns for a scaling policy that does not exist yet.
-const UnmadePolicy = "arn:(not created yet):"
-
-// RefuseUnmade stops a real run that was given the ARN of something which an
-// earlier task only pretended to create. Check mode goes on. Add it before any write.
-func RefuseUnmade(steps *Steps, arn string) {
-	steps.Await(func(context.Context) error {
-		return fmt.Errorf("%s does not exist: its ARN comes from check mode", arn)
 	}, "find what the task names")
 }

@@ -60,7 +60,7 @@ func Plan[State, Result any](ctx context.Context, r Resource[State, Result]) (*a
 			return err
 		}, "%s", cmp.Or(steps.ReadBack.Name, "read the changes back"))
 	}
-	return &ansiblemod.Plan[Result]{
+	plan := &ansiblemod.Plan[Result]{
 		Before:  view(r, have),
 		After:   view(r, want),
 		Steps:   steps.list,
@@ -74,7 +74,11 @@ func Plan[State, Result any](ctx context.Context, r Resource[State, Result]) (*a
 			}
 			return r.Result(ctx, have, after)
 		},
-	}, nil
+	}
+	if previewer, carried := r.(Previewer[State]); carried {
+		joinPreview(plan, previewer, have, want)
+	}
+	return plan, nil
 }
 
 func view[State, Result any](r Resource[State, Result], state *State) any {

@@ -32,11 +32,18 @@ const (
 
 // Hooks returns the group's hooks with these names, or all of them without names.
 func Hooks(ctx context.Context, api *autoscaling.Client, group string, names ...string) ([]types.LifecycleHook, error) {
-	out, err := api.DescribeLifecycleHooks(ctx, &autoscaling.DescribeLifecycleHooksInput{AutoScalingGroupName: &group, LifecycleHookNames: names})
+	read := ruleRead[types.LifecycleHook]{kind: PlannedHooks, group: group, names: names, identify: identifyHook}
+	hooks, err := read.run(ctx, func() ([]types.LifecycleHook, error) {
+		out, err := api.DescribeLifecycleHooks(ctx, &autoscaling.DescribeLifecycleHooksInput{AutoScalingGroupName: &group, LifecycleHookNames: names})
+		if err != nil {
+			return nil, err
+		}
+		return out.LifecycleHooks, nil
+	})
 	if err != nil {
 		return nil, fmt.Errorf("read the lifecycle hooks of group %q: %w", group, err)
 	}
-	return out.LifecycleHooks, nil
+	return hooks, nil
 }
 
 // HookSettings returns the settings of a hook that was read.

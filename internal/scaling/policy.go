@@ -24,8 +24,11 @@ const (
 // With an empty group, it searches every group.
 func Policies(ctx context.Context, api *autoscaling.Client, group string, names ...string) ([]types.ScalingPolicy, error) {
 	in := &autoscaling.DescribePoliciesInput{AutoScalingGroupName: awsx.NilIfEmpty(&group), PolicyNames: names}
-	policies, err := awsx.All(ctx, autoscaling.NewDescribePoliciesPaginator(api, in),
-		func(page *autoscaling.DescribePoliciesOutput) []types.ScalingPolicy { return page.ScalingPolicies })
+	read := ruleRead[types.ScalingPolicy]{kind: PlannedPolicies, group: group, names: names, identify: identifyPolicy}
+	policies, err := read.run(ctx, func() ([]types.ScalingPolicy, error) {
+		return awsx.All(ctx, autoscaling.NewDescribePoliciesPaginator(api, in),
+			func(page *autoscaling.DescribePoliciesOutput) []types.ScalingPolicy { return page.ScalingPolicies })
+	})
 	if err != nil {
 		return nil, fmt.Errorf("read scaling policies: %w", err)
 	}

@@ -21,10 +21,13 @@ const ExpiredKey = "expired"
 // ScheduledActions returns the group's scheduled actions with these names, or all of them without names.
 func ScheduledActions(ctx context.Context, api *autoscaling.Client, group string, names ...string) ([]ScheduledAction, error) {
 	in := &autoscaling.DescribeScheduledActionsInput{AutoScalingGroupName: &group, ScheduledActionNames: names}
-	actions, err := awsx.All(ctx, autoscaling.NewDescribeScheduledActionsPaginator(api, in),
-		func(page *autoscaling.DescribeScheduledActionsOutput) []ScheduledAction {
-			return page.ScheduledUpdateGroupActions
-		})
+	read := ruleRead[ScheduledAction]{kind: PlannedActions, group: group, names: names, identify: identifyAction}
+	actions, err := read.run(ctx, func() ([]ScheduledAction, error) {
+		return awsx.All(ctx, autoscaling.NewDescribeScheduledActionsPaginator(api, in),
+			func(page *autoscaling.DescribeScheduledActionsOutput) []ScheduledAction {
+				return page.ScheduledUpdateGroupActions
+			})
+	})
 	if err != nil {
 		return nil, fmt.Errorf("read the scheduled actions of group %q: %w", group, err)
 	}

@@ -10,6 +10,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/autoscaling"
 
 	"github.com/ansiblego/ansible-go-aws/internal/asgx"
+	"github.com/ansiblego/ansible-go-aws/internal/preview"
 	"github.com/ansiblego/ansible-go-aws/internal/serving"
 	"github.com/ansiblego/ansible-go-aws/internal/sets"
 	"github.com/ansiblego/ansible-go-aws/pkg/ansiblemod"
@@ -69,6 +70,10 @@ func plan(ctx context.Context, p params) (*ansiblemod.Plan[result], error) {
 	r.planProtection()
 	r.planHealth()
 	r.plan.Reread = r.reread
+	preview.Join(r.plan, []preview.Subject{asgx.PlannedGroups.Named(p.GroupName)}, func(ctx context.Context) error {
+		asgx.KeepGroup(ctx, cfg, r.groupAfter(*group, want), nil)
+		return nil
+	})
 	return r.plan, nil
 }
 

@@ -3,12 +3,15 @@ package autoscalinginstancerefreshinfo
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/autoscaling"
 	"github.com/aws/aws-sdk-go-v2/service/autoscaling/types"
 
+	"github.com/ansiblego/ansible-go-aws/internal/asgx"
 	"github.com/ansiblego/ansible-go-aws/internal/awsx"
 	"github.com/ansiblego/ansible-go-aws/internal/query"
 	"github.com/ansiblego/ansible-go-aws/pkg/ansiblemod"
@@ -63,17 +66,48 @@ func read(ctx context.Context, p params) (*result, error) {
 		NextToken:            p.NextToken,
 		MaxRecords:           p.MaxRecords,
 	}
-	found, err := list(ctx, autoscaling.NewFromConfig(cfg), input)
+	found := &result{}
+	found.Refreshes, err = asgx.ListInGroup(ctx, p.Name, func() ([]types.InstanceRefresh, error) {
+		listed, err := list(ctx, autoscaling.NewFromConfig(cfg), input)
+		if err != nil {
+			return nil, err
+		}
+		found.NextToken = listed.NextToken
+		return listed.Refreshes, nil
+	})
 	if err != nil {
 		return nil, fmt.Errorf("list the instance refreshes of group %q: %w", p.Name, err)
 	}
+	found.Refreshes = withPlanned(ctx, p.Name, ids, found.Refreshes)
 	return found, nil
+}
+
+// withPlanned puts first the refresh that an earlier task in check mode would have started or cancelled.
+// It shows as ended, so that a task which polls for the end does not wait in vain.
+func withPlanned(ctx context.Context, group string, ids []string, listed []types.InstanceRefresh) []types.InstanceRefresh {
+	planned, _ := asgx.PlannedRefreshes.Lookup(ctx, group)
+	if planned == nil {
+		return listed
+	}
+	id := aws.ToString(planned.InstanceRefreshId)
+	if len(ids) > 0 && !slices.Contains(ids, id) {
+		return listed
+	}
+	if planned.Status != types.InstanceRefreshStatusCancelled {
+		planned.Status = types.InstanceRefreshStatusSuccessful
+		planned.PercentageComplete = new(int32(100))
+	}
+	listed = slices.DeleteFunc(listed, func(r types.InstanceRefresh) bool { return aws.ToString(r.InstanceRefreshId) == id })
+	return slices.Insert(listed, 0, *planned)
 }
 
 // list returns one page if the task gave a size, and otherwise all of them.
 func list(ctx context.Context, api *autoscaling.Client, input *autoscaling.DescribeInstanceRefreshesInput) (*result, error) {
 	if input.MaxRecords != nil {
 		page, err := api.DescribeInstanceRefreshes(ctx, input)
+		if errors.Is(err, awsx.UnmadeError{}) { // every id is a placeholder
+			return &result{}, nil
+		}
 		if err != nil {
 			return nil, err
 		}

@@ -78,18 +78,7 @@ func (h *hook) Want(_ context.Context, have *state) (*state, error) {
 	if err != nil {
 		return nil, fmt.Errorf("lifecycle hook %q: %w", h.task.Name, err)
 	}
-	want := &state{
-		AutoScalingGroupName:  &h.task.Group,
-		LifecycleHookName:     merged.LifecycleHookName,
-		LifecycleTransition:   merged.LifecycleTransition,
-		HeartbeatTimeout:      merged.HeartbeatTimeout,
-		DefaultResult:         merged.DefaultResult,
-		NotificationTargetARN: merged.NotificationTargetARN,
-		RoleARN:               merged.RoleARN,
-		NotificationMetadata:  merged.NotificationMetadata,
-		// A hundred heartbeats, and at most 48 hours.
-		GlobalTimeout: new(min(100*aws.ToInt32(merged.HeartbeatTimeout), 48*60*60)),
-	}
+	want := scaling.Described(h.task.Group, merged)
 	if resource.SameView(h.View, have, want) {
 		return have, nil
 	}

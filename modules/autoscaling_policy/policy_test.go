@@ -138,7 +138,7 @@ func TestOneNameInTwoGroups(t *testing.T) {
 func TestAMissingGroup(t *testing.T) {
 	inAccount(t, func(t *testing.T, _ *awstest.Account, m modtest.Module) {
 		task := simple.With(args{"asg_name": "new"})
-		modtest.Has(t, modtest.OK(t, m, task.Check()), keys{"changed": "true", "warnings.#": "1", "arn": `"arn:(not created yet):new/out"`})
+		modtest.Has(t, modtest.OK(t, m, task.Check()), keys{"changed": "true", "warnings.#": "1", "arn": `"made-in-check-mode:scaling-policy/new/out"`})
 		modtest.Fails(t, m, task, "not found")
 		modtest.Unchanged(t, m, task.With(args{"state": "absent"}))
 	})

@@ -1,12 +1,8 @@
 package autoscalingpolicy
 
 import (
-	"cmp"
-
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/autoscaling/types"
-
-	"github.com/ansiblego/ansible-go-aws/internal/resource"
 )
 
 // result is the policy as AWS describes it, and the keys that Ansible 2.9 returned.
@@ -29,15 +25,12 @@ type diff struct {
 
 func resultOf(policy state) *result {
 	name, group := aws.ToString(policy.PolicyName), aws.ToString(policy.AutoScalingGroupName)
-	// In check mode, the next task's alarm needs something to put into its actions.
-	placeholder := resource.UnmadePolicy + group + "/" + name
-	policy.PolicyARN = cmp.Or(policy.PolicyARN, &placeholder)
 	policy.StepAdjustments = append([]types.StepAdjustment{}, policy.StepAdjustments...)
 	policy.Alarms = append([]types.Alarm{}, policy.Alarms...)
 	return &result{
 		ScalingPolicy:     policy,
 		Name:              name,
-		ARN:               *policy.PolicyARN,
+		ARN:               aws.ToString(policy.PolicyARN),
 		Group:             group,
 		AdjustmentType:    policy.AdjustmentType,
 		ScalingAdjustment: policy.ScalingAdjustment,

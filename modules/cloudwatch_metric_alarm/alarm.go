@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
@@ -61,11 +60,6 @@ func (a *alarm) Plan(_ context.Context, steps *resource.Steps, have, want *state
 	case want == nil:
 		steps.Add(func(ctx context.Context) error { return cloudwatchx.DeleteAlarm(ctx, a.api, name) }, "delete alarm %s", name)
 	default:
-		for _, action := range slices.Concat(a.task.AlarmActions, a.task.OKActions, a.task.NoDataActions) {
-			if strings.Contains(action, resource.UnmadePolicy) {
-				resource.RefuseUnmade(steps, action)
-			}
-		}
 		steps.Add(func(ctx context.Context) error {
 			_, err := a.api.PutMetricAlarm(ctx, cloudwatchx.AlarmRequest(*want))
 			return err

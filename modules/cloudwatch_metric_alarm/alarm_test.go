@@ -133,7 +133,7 @@ func TestBadInputIsRefusedInCheckMode(t *testing.T) {
 func TestOnlyCheckModeTakesAPolicyFromCheckMode(t *testing.T) {
 	inAccount(t, func(t *testing.T, a *awstest.Account, m modtest.Module) {
 		for _, option := range []string{"alarm_actions", "ok_actions", "insufficient_data_actions"} {
-			task := cpu.With(args{option: "arn:(not created yet):web/grow"})
+			task := cpu.With(args{option: "made-in-check-mode:scaling-policy/web/grow"})
 			modtest.OK(t, m, task.Check())
 			modtest.Fails(t, m, task, "comes from check mode")
 		}

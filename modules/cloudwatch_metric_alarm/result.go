@@ -12,7 +12,7 @@ import (
 // result has every key when state is present, with null for what is not set, and none otherwise.
 type result struct {
 	Name        *string `json:"name" doc:"Name of the alarm."`
-	ARN         *string `json:"alarm_arn" doc:"Its ARN. Null for a new alarm in check mode."`
+	ARN         *string `json:"alarm_arn" doc:"Its ARN. In check mode, a new alarm has a placeholder."`
 	Description *string `json:"description" doc:"What it is for."`
 
 	Namespace         *string                  `json:"namespace" doc:"Namespace of the metric."`

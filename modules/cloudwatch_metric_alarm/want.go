@@ -12,6 +12,7 @@ import (
 
 	"github.com/ansiblego/ansible-go-aws/internal/awsx"
 	"github.com/ansiblego/ansible-go-aws/internal/sets"
+	"github.com/ansiblego/ansible-go-aws/pkg/ansiblemod"
 )
 
 // merge returns the live alarm, which may be nil, with the task's options on top.
@@ -155,7 +156,7 @@ func mergeActions(option string, given []string, want *[]string) error {
 	var actions []string
 	for _, action := range given {
 		action = strings.TrimSpace(action)
-		if !strings.HasPrefix(action, "arn:") {
+		if !strings.HasPrefix(action, "arn:") && !ansiblemod.HasPlaceholder(action) {
 			return fmt.Errorf("%s: %q is not an ARN. For a scaling policy, use the arn that autoscaling_policy returns", option, action)
 		}
 		actions = append(actions, action)

@@ -22,7 +22,7 @@ var Module = ansiblemod.Module[params, result]{
 	Notes: []string{
 		"Creating an image reboots a running instance, unless no_reboot is true.",
 		"A task that shares a pending image, or changes its description, waits until it is available even without wait.",
-		"In check mode, the image_id of a new image is empty.",
+		"In check mode, the image_id of a new image is a placeholder.",
 	},
 	Examples: `
 - name: Make an image of a build server

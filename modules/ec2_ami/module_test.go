@@ -64,7 +64,7 @@ func TestCreatesFromAnInstance(t *testing.T) {
 	inWorld(t, func(t *testing.T, w world) {
 		task := w.bake.With(args{"tags": args{"build": 7}, "delete_snapshot": true})
 		preview := ansiblemodtest.OK(t, w.module, task.Check())
-		ansiblemodtest.Has(t, preview, map[string]string{"changed": "true", "image_id": `""`, "name": `"web-1"`})
+		ansiblemodtest.Has(t, preview, map[string]string{"changed": "true", "image_id": `"made-in-check-mode:image/web-1"`, "name": `"web-1"`})
 		ansiblemodtest.Has(t, ansiblemodtest.OK(t, w.module, task), map[string]string{
 			"msg":                `"AMI creation operation complete."`,
 			"state":              `"pending"`,

@@ -85,6 +85,9 @@ func permissions(grantees []string) []types.LaunchPermission {
 }
 
 func (r *image) readGrantees(ctx context.Context) ([]string, error) {
+	if planned, _ := ec2x.PlannedImages.Lookup(ctx, r.id); planned != nil {
+		return granteesOf(planned.Permissions), nil
+	}
 	out, err := r.client.DescribeImageAttribute(ctx, &ec2.DescribeImageAttributeInput{ImageId: &r.id, Attribute: types.ImageAttributeNameLaunchPermission})
 	// Another account's image can be tagged, but does not tell whom it is shared with.
 	onlyTagging := r.options.Sharing == nil && awsx.IsCode(err, "AuthFailure")
@@ -94,9 +97,13 @@ func (r *image) readGrantees(ctx context.Context) ([]string, error) {
 	if err != nil {
 		return nil, fmt.Errorf("read the launch permissions of image %s: %w", r.id, err)
 	}
+	return granteesOf(out.LaunchPermissions), nil
+}
+
+func granteesOf(list []types.LaunchPermission) []string {
 	var grantees []string
-	for _, p := range out.LaunchPermissions {
+	for _, p := range list {
 		grantees = append(grantees, cmp.Or(aws.ToString(p.UserId), string(p.Group), aws.ToString(p.OrganizationArn), aws.ToString(p.OrganizationalUnitArn)))
 	}
-	return sets.Sorted(grantees), nil
+	return sets.Sorted(grantees)
 }

@@ -141,7 +141,7 @@ func TestBadInputWritesNothing(t *testing.T) {
 			ansiblemodtest.Fails(t, w.module, w.task.With(bad), message)
 		}
 		preview := ansiblemodtest.OK(t, w.module, w.task.With(args{"source_image_id": ""}).Check())
-		ansiblemodtest.Has(t, preview, map[string]string{"changed": "true", "image_id": `""`, "warnings.#": "1"})
+		ansiblemodtest.Has(t, preview, map[string]string{"changed": "true", "image_id": `"made-in-check-mode:image/default"`, "warnings.#": "1"})
 		if w.Writes() > 0 {
 			t.Errorf("%d writes", w.Writes())
 		}

@@ -25,7 +25,7 @@ type params struct {
 type result struct {
 	// Image is the one that tag_equality found.
 	*types.Image
-	ImageID          string         `json:"image_id" doc:"The copy's id. In check mode, that of a new copy is empty. An image that tag_equality finds comes with all its other fields."`
+	ImageID          string         `json:"image_id" doc:"The copy's id. In check mode, that of a new copy is a placeholder. An image that tag_equality finds comes with all its other fields."`
 	ResponseMetadata map[string]any `json:"response_metadata,omitempty" returned:"for a new copy" doc:"The request id, status and headers of AWS's reply."`
 }
 

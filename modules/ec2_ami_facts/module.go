@@ -138,6 +138,10 @@ func setOwners(input *ec2.DescribeImagesInput, owners []string) {
 }
 
 func (i *image) addPermissions(ctx context.Context, client *ec2.Client) error {
+	if planned, _ := ec2x.PlannedImages.Lookup(ctx, aws.ToString(i.ImageId)); planned != nil {
+		i.LaunchPermissions = append([]types.LaunchPermission{}, planned.Permissions...)
+		return nil
+	}
 	out, err := client.DescribeImageAttribute(ctx, &ec2.DescribeImageAttributeInput{ImageId: i.ImageId, Attribute: types.ImageAttributeNameLaunchPermission})
 	switch {
 	case awsx.IsCode(err, "AuthFailure"): // the answer for another account's image

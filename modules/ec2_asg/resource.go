@@ -3,11 +3,9 @@ package ec2asg
 import (
 	"cmp"
 	"context"
-	"slices"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 
-	"github.com/ansiblego/ansible-go-aws/internal/elbv2x"
 	"github.com/ansiblego/ansible-go-aws/internal/launchconfig"
 	"github.com/ansiblego/ansible-go-aws/internal/resource"
 	"github.com/ansiblego/ansible-go-aws/modules/ec2_asg/internal/desired"
@@ -61,9 +59,6 @@ func (r *groupResource) Plan(ctx context.Context, list *resource.Steps, have, wa
 	r.plan, err = steps.New(ctx, r.client, r.options, cmp.Or(have, r.dying), want)
 	if err != nil {
 		return err
-	}
-	if at := slices.IndexFunc(r.options.TargetGroups, elbv2x.IsPlaceholder); at >= 0 && want != nil {
-		resource.RefuseUnmade(list, r.options.TargetGroups[at])
 	}
 	list.Append(r.plan.Steps...)
 	return nil

@@ -2,13 +2,13 @@ package ec2asgfacts
 
 import (
 	"context"
-	"fmt"
 
 	"github.com/aws/aws-sdk-go-v2/service/autoscaling"
 	"github.com/aws/aws-sdk-go-v2/service/autoscaling/types"
 
 	"github.com/ansiblego/ansible-go-aws/internal/awsx"
 	"github.com/ansiblego/ansible-go-aws/internal/query"
+	"github.com/ansiblego/ansible-go-aws/internal/scaling"
 	"github.com/ansiblego/ansible-go-aws/pkg/ansiblemod"
 )
 
@@ -17,11 +17,7 @@ type hookReader = awsx.Prefetch[[]types.LifecycleHook]
 
 func newHookReader(client *autoscaling.Client, likelyGroup string) *hookReader {
 	describe := func(ctx context.Context, group string) ([]types.LifecycleHook, error) {
-		out, err := client.DescribeLifecycleHooks(ctx, &autoscaling.DescribeLifecycleHooksInput{AutoScalingGroupName: &group})
-		if err != nil {
-			return nil, err
-		}
-		return out.LifecycleHooks, nil
+		return scaling.Hooks(ctx, client, group)
 	}
 	return &hookReader{Key: likelyGroup, Read: describe, IsMissing: isGroupMissing}
 }
@@ -41,7 +37,7 @@ func lifecycleHooks(ctx context.Context, reader *hookReader, group string) ([]ty
 	case isGroupMissing(err): // its deletion has just finished
 		return []types.LifecycleHook{}, nil
 	case err != nil:
-		return nil, fmt.Errorf("list the lifecycle hooks of group %s: %w", group, err)
+		return nil, err
 	}
 	return append([]types.LifecycleHook{}, hooks...), nil
 }

@@ -84,6 +84,7 @@ func read(ctx context.Context, p params) (*result, error) {
 	if err != nil {
 		return nil, fmt.Errorf("list Auto Scaling groups: %w", err)
 	}
+	found = asgx.WithPlanned(ctx, found, wanted.matches)
 	sorting.SortFunc(found, func(a, b types.AutoScalingGroup) int {
 		return compareNames(aws.ToString(a.AutoScalingGroupName), aws.ToString(b.AutoScalingGroupName))
 	})

@@ -14,6 +14,7 @@ import (
 
 	"github.com/ansiblego/ansible-go-aws/internal/asgx"
 	"github.com/ansiblego/ansible-go-aws/internal/awsx"
+	"github.com/ansiblego/ansible-go-aws/internal/preview"
 	"github.com/ansiblego/ansible-go-aws/pkg/ansiblemod"
 )
 
@@ -37,6 +38,8 @@ func planRefresh(ctx context.Context, cfg aws.Config, p params) (*plan, error) {
 		Result: &result{Refresh: r.current},
 		Reread: func(context.Context) (*result, error) { return &result{Refresh: r.current}, nil },
 	}
+	subjects := []preview.Subject{asgx.PlannedGroups.Named(p.Name)}
+	preview.Join(out, subjects, func(ctx context.Context) error { return r.pretend(ctx, out.Result.Refresh) })
 	if p.State == "cancelled" {
 		r.planCancel(out)
 		return out, nil

@@ -46,6 +46,18 @@ func describe(r *types.InstanceRefresh) string {
 
 // findRefresh returns the refresh with the id, or without one the newest, which AWS lists first.
 func (r *refresher) findRefresh(ctx context.Context, id ...string) (*types.InstanceRefresh, error) {
+	if planned, known := asgx.PlannedRefreshes.Lookup(ctx, r.options.Name); known {
+		return planned, nil
+	}
+	found, err := asgx.ListInGroup(ctx, r.options.Name, func() ([]types.InstanceRefresh, error) { return r.firstRefreshes(ctx, id) })
+	if len(found) == 0 {
+		return nil, err
+	}
+	return &found[0], nil
+}
+
+// firstRefreshes returns the first page that has any.
+func (r *refresher) firstRefreshes(ctx context.Context, id []string) ([]types.InstanceRefresh, error) {
 	pages := autoscaling.NewDescribeInstanceRefreshesPaginator(r.api, &autoscaling.DescribeInstanceRefreshesInput{
 		AutoScalingGroupName: &r.options.Name,
 		InstanceRefreshIds:   id,
@@ -56,7 +68,7 @@ func (r *refresher) findRefresh(ctx context.Context, id ...string) (*types.Insta
 			return nil, fmt.Errorf("read the refreshes of group %q: %w", r.options.Name, err)
 		}
 		if len(page.InstanceRefreshes) > 0 {
-			return &page.InstanceRefreshes[0], nil
+			return page.InstanceRefreshes, nil
 		}
 	}
 	return nil, nil

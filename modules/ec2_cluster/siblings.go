@@ -10,6 +10,7 @@ import (
 
 	"github.com/ansiblego/ansible-go-aws/internal/awsx"
 	"github.com/ansiblego/ansible-go-aws/internal/cluster"
+	"github.com/ansiblego/ansible-go-aws/internal/preview"
 	autoscalinglifecyclehook "github.com/ansiblego/ansible-go-aws/modules/autoscaling_lifecycle_hook"
 	autoscalingpolicy "github.com/ansiblego/ansible-go-aws/modules/autoscaling_policy"
 	autoscalingscheduledaction "github.com/ansiblego/ansible-go-aws/modules/autoscaling_scheduled_action"
@@ -43,7 +44,7 @@ func siblings(cfg aws.Config) cluster.Modules {
 		if !known {
 			return gjson.Result{}, fmt.Errorf("internal error: ec2_cluster cannot run the module %s", name)
 		}
-		ctx = awsx.WithConfig(ctx, concealingCredentials(ctx, cfg))
+		ctx = awsx.WithConfig(preview.Nested(ctx), concealingCredentials(ctx, cfg))
 		result, _ := sibling.Run(ctx, string(ansiblemod.Marshal(args)), os.LookupEnv) // the result says whether it failed
 		return gjson.ParseBytes(result), nil
 	}

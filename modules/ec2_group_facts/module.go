@@ -60,6 +60,7 @@ func read(ctx context.Context, p params) (*result, error) {
 	if err != nil {
 		return nil, fmt.Errorf("list security groups: %w", err)
 	}
+	found = ec2x.WithPlannedSecurityGroups(ctx, search, found)
 	groups := make([]group, len(found))
 	for i, g := range found {
 		groups[i] = group{SecurityGroup: g, Tags: ec2x.Tags(g.Tags)}

@@ -13,6 +13,7 @@ import (
 
 	"github.com/ansiblego/ansible-go-aws/internal/awsx"
 	"github.com/ansiblego/ansible-go-aws/internal/ec2x"
+	"github.com/ansiblego/ansible-go-aws/internal/iamx"
 	"github.com/ansiblego/ansible-go-aws/internal/instances"
 	"github.com/ansiblego/ansible-go-aws/internal/wait"
 )
@@ -41,13 +42,11 @@ func (r *planner) checkProfile(ctx context.Context) error {
 		return nil
 	}
 	r.checkedProfile = true
-	_, err := iam.NewFromConfig(r.cfg).GetInstanceProfile(ctx, &iam.GetInstanceProfileInput{InstanceProfileName: profile.Name})
-	if awsx.IsCode(err, "NoSuchEntity") {
+	found, err := iamx.Profile{Client: iam.NewFromConfig(r.cfg), Name: *profile.Name}.Find(ctx)
+	if found == nil && err == nil {
 		r.fleet.PlanFailure(ctx, fmt.Errorf("instance profile %q does not exist", *profile.Name))
-	} else if err != nil {
-		return fmt.Errorf("look up instance profile %q: %w", *profile.Name, err)
 	}
-	return nil
+	return err
 }
 
 func (r *planner) planProfile(ctx context.Context, i *types.Instance) error {

@@ -6,9 +6,9 @@ import (
 	"encoding/json"
 	"fmt"
 
-	"github.com/aws/aws-sdk-go-v2/service/ec2"
 	"github.com/aws/aws-sdk-go-v2/service/ec2/types"
 
+	"github.com/ansiblego/ansible-go-aws/internal/ec2x"
 	"github.com/ansiblego/ansible-go-aws/internal/instances"
 	"github.com/ansiblego/ansible-go-aws/internal/launchconfig"
 )
@@ -32,11 +32,7 @@ func (r *planner) readTemplate(ctx context.Context) (*types.LaunchTemplateVersio
 		return nil, nil
 	}
 	named := t.specification()
-	out, err := r.fleet.Client.DescribeLaunchTemplateVersions(ctx, &ec2.DescribeLaunchTemplateVersionsInput{
-		LaunchTemplateId:   named.LaunchTemplateId,
-		LaunchTemplateName: named.LaunchTemplateName,
-		Versions:           []string{cmp.Or(t.Version, "$Default")},
-	})
+	out, err := ec2x.DescribeTemplateVersion(ctx, r.fleet.Client, named.LaunchTemplateId, named.LaunchTemplateName, cmp.Or(t.Version, "$Default"))
 	if launchconfig.IsTemplateMissing(err) || err == nil && len(out.LaunchTemplateVersions) == 0 {
 		r.fleet.PlanFailure(ctx, fmt.Errorf("launch template %q does not exist", cmp.Or(t.ID, t.Name)))
 		return nil, nil

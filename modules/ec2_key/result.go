@@ -4,7 +4,7 @@ import "context"
 
 type result struct {
 	Message string   `json:"msg" doc:"What happened, such as key pair created."`
-	Key     *keyView `json:"key" doc:"The key pair. It is null after state=absent, and when check mode would make one."`
+	Key     *keyView `json:"key" doc:"The key pair. It is null after state=absent. When check mode would make one, its id and fingerprint are placeholders."`
 }
 
 type keyView struct {

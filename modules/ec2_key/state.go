@@ -10,6 +10,7 @@ import (
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/ec2"
+	"github.com/aws/aws-sdk-go-v2/service/ec2/types"
 
 	"github.com/ansiblego/ansible-go-aws/internal/awsx"
 	"github.com/ansiblego/ansible-go-aws/internal/ec2x"
@@ -45,6 +46,9 @@ type state struct {
 // read returns nil when there is no such pair.
 func (k keeper) read(ctx context.Context) (*state, error) {
 	name := k.options.Name
+	if planned, known := plannedPairs.Lookup(ctx, name); known {
+		return stateOf(planned), nil
+	}
 	out, err := k.client.DescribeKeyPairs(ctx, &ec2.DescribeKeyPairsInput{KeyNames: []string{name}, IncludePublicKey: new(true)})
 	if awsx.IsCode(err, notFound) {
 		return nil, nil
@@ -53,24 +57,31 @@ func (k keeper) read(ctx context.Context) (*state, error) {
 		return nil, fmt.Errorf("read key pair %s: %w", name, err)
 	}
 	for _, pair := range out.KeyPairs {
-		if aws.ToString(pair.KeyName) != name {
-			continue
+		if aws.ToString(pair.KeyName) == name {
+			return stateOf(&pair), nil
 		}
-		s := &state{
-			id:          aws.ToString(pair.KeyPairId),
-			fingerprint: aws.ToString(pair.KeyFingerprint),
-			keyType:     string(pair.KeyType),
-			tags:        ec2x.Tags(pair.Tags),
-		}
-		s.undelivered = s.tags[undeliveredTag]
-		delete(s.tags, undeliveredTag)
-		if public, err := parsePublicKey(aws.ToString(pair.PublicKey)); err == nil {
-			s.public = public
-			s.keyType = public.keyType()
-		}
-		return s, nil
 	}
 	return nil, nil
+}
+
+// stateOf returns nil for nil.
+func stateOf(pair *types.KeyPairInfo) *state {
+	if pair == nil {
+		return nil
+	}
+	s := &state{
+		id:          aws.ToString(pair.KeyPairId),
+		fingerprint: aws.ToString(pair.KeyFingerprint),
+		keyType:     string(pair.KeyType),
+		tags:        ec2x.Tags(pair.Tags),
+	}
+	s.undelivered = s.tags[undeliveredTag]
+	delete(s.tags, undeliveredTag)
+	if public, err := parsePublicKey(aws.ToString(pair.PublicKey)); err == nil {
+		s.public = public
+		s.keyType = public.keyType()
+	}
+	return s
 }
 
 // Find waits for a run that is generating the pair just now. So a pair that it returns as undelivered was abandoned.

@@ -10,6 +10,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/ec2/types"
 
+	"github.com/ansiblego/ansible-go-aws/internal/launchconfig"
 	"github.com/ansiblego/ansible-go-aws/internal/sorting"
 	"github.com/ansiblego/ansible-go-aws/pkg/ansiblemod"
 )
@@ -125,7 +126,7 @@ func fingerprint(d data) string {
 	return string(ansiblemod.Marshal(canonical("", prune(treeOf(d)))))
 }
 
-// canonical gives the value of a key one spelling: lists sorted, a price as a number, base64 on one line.
+// canonical gives the value of a key one spelling: lists sorted, a price as a number, user data as its digest.
 func canonical(key string, value any) any {
 	switch value := value.(type) {
 	case tree:
@@ -142,7 +143,7 @@ func canonical(key string, value any) any {
 			return price
 		}
 		if key == "userdata" {
-			return strings.Join(strings.Fields(value), "")
+			return *launchconfig.UserDataDigest(&value)
 		}
 	}
 	return value

@@ -1,6 +1,7 @@
 package ec2launchtemplate
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -44,6 +45,12 @@ func (k keeper) Find(ctx context.Context) (*state, error) {
 
 // describe asks for the template and its versions at once.
 func (k keeper) describe(ctx context.Context) (*state, error) {
+	if planned, known := ec2x.PlannedTemplates.Lookup(ctx, cmp.Or(k.options.TemplateID, k.options.TemplateName)); known {
+		if planned == nil {
+			return nil, nil
+		}
+		return &state{template: planned.Template, tags: ec2x.Tags(planned.Template.Tags), versions: planned.Versions}, nil
+	}
 	var (
 		template    *types.LaunchTemplate
 		versions    []types.LaunchTemplateVersion

@@ -148,7 +148,7 @@ func (p params) checkName() error {
 	if name == "" && p.TemplateID == "" {
 		return errors.New("template_name and template_id are both empty")
 	}
-	if name == "" {
+	if name == "" || ansiblemod.HasPlaceholder(name) {
 		return nil
 	}
 	badCharacter := regexp.MustCompile(`[^\w().\-/]`)

@@ -34,7 +34,7 @@ func (k keeper) Result(_ context.Context, before, after *state) (*result, error)
 	if k.options.absent() {
 		return k.deletionResult(before), nil
 	}
-	shown := masked(after)
+	shown := withUserData(after, launchconfig.MaskUserData)
 	return &result{
 		Template:        &templateView{LaunchTemplate: shown.template, Tags: shown.tags},
 		Versions:        shown.versions,
@@ -65,15 +65,15 @@ func (k keeper) deletionResult(before *state) *result {
 	return r
 }
 
-// masked returns a copy with no user data, in which each version says whether it is the default.
-func masked(s *state) *state {
+// withUserData returns a copy whose user data is replaced, and in which each version says whether it is the default.
+func withUserData(s *state, replace func(encoded *string) *string) *state {
 	shown := s.clone()
 	for i := range shown.versions {
 		v := &shown.versions[i]
 		v.DefaultVersion = new(number(*v) == s.defaultNumber())
 		if v.LaunchTemplateData != nil {
 			content := *v.LaunchTemplateData
-			content.UserData = launchconfig.MaskUserData(content.UserData)
+			content.UserData = replace(content.UserData)
 			v.LaunchTemplateData = &content
 		}
 	}

@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/ec2/types"
@@ -37,10 +36,9 @@ func (k keeper) Want(ctx context.Context, have *state) (want *state, err error) 
 	return want, nil
 }
 
-// latestUserData leaves out the white space that base64 may hold.
+// latestUserData returns a digest, or "" if there is no user data.
 func latestUserData(s *state) string {
-	encoded := aws.ToString(s.data(s.latestNumber()).UserData)
-	return strings.Join(strings.Fields(encoded), "")
+	return aws.ToString(launchconfig.UserDataDigest(s.data(s.latestNumber()).UserData))
 }
 
 func (k keeper) wantPresent(ctx context.Context, have *state) (*state, error) {

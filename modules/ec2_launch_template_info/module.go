@@ -75,6 +75,7 @@ func read(ctx context.Context, p params) (*result, error) {
 	if err != nil {
 		return nil, fmt.Errorf("list launch templates: %w", err)
 	}
+	found = ec2x.WithPlannedTemplates(ctx, search, found)
 	templates, err := awsx.Map(ctx, found, func(ctx context.Context, t types.LaunchTemplate) (*template, error) {
 		return withVersions(ctx, reader, t)
 	})
@@ -111,6 +112,9 @@ func newVersionReader(client *ec2.Client, likelyID string) *versionReader {
 
 // withVersions returns nil for a template that was deleted after it was listed.
 func withVersions(ctx context.Context, reader *versionReader, t types.LaunchTemplate) (*template, error) {
+	if planned, _ := ec2x.PlannedTemplates.Lookup(ctx, aws.ToString(t.LaunchTemplateId)); planned != nil {
+		return &template{LaunchTemplate: t, Tags: ec2x.Tags(t.Tags), Versions: planned.Versions}, nil
+	}
 	versions, err := reader.Get(ctx, aws.ToString(t.LaunchTemplateId))
 	if isMissing(err) {
 		return nil, nil

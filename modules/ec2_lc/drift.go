@@ -35,7 +35,7 @@ func (p params) drift(have, want astypes.LaunchConfiguration) []string {
 	compareText("instance_type", have.InstanceType, want.InstanceType)
 	compareText("key_name", have.KeyName, want.KeyName)
 	compareSet("security_groups", have.SecurityGroups, want.SecurityGroups)
-	compareText(userData, have.UserData, want.UserData)
+	compareText(userData, launchconfig.UserDataDigest(have.UserData), launchconfig.UserDataDigest(want.UserData))
 	compare("instance_profile_name", want.IamInstanceProfile != nil, profileName(have.IamInstanceProfile) == profileName(want.IamInstanceProfile))
 	compare("volumes", p.Volumes != nil, sameVolumes(have.BlockDeviceMappings, want.BlockDeviceMappings))
 	compare("metadata_options", true, sameMetadata(have.MetadataOptions, want.MetadataOptions))

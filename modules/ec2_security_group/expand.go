@@ -126,7 +126,7 @@ func (o ruleOption) sources(ctx context.Context) ([]source, error) {
 // groupSource reads ID, OWNER/ID/NAME or OWNER/NAME. Amazon's own groups go by name.
 func groupSource(text string) (source, error) {
 	owner, name, foreign := strings.Cut(text, "/")
-	if !foreign {
+	if !foreign || ec2x.PlannedSecurityGroups.IsPlaceholder(&text) {
 		if !ec2x.IsSecurityGroupID(text) {
 			return source{}, fmt.Errorf("group_id takes an id, not %q; a name goes in group_name", text)
 		}

@@ -1,6 +1,7 @@
 package ec2securitygroup
 
 import (
+	"strings"
 	"sync"
 	"testing"
 	"time"
@@ -155,7 +156,7 @@ func TestCheckModePreviewsAFirstDeployment(t *testing.T) {
 	inAccount(t, func(a *account) {
 		task := a.task(args{"ports": 1, "group_name": "later"}, args{"ports": 2, "group_id": ""}).With(args{"name": "new"})
 		result := a.ok(task.Check().Diff())
-		if result.Get("diff.after.rules").Raw != `["tcp 1 later"]` || result.Get("group_id").Raw != "null" {
+		if result.Get("diff.after.rules").Raw != `["tcp 1 later"]` || !strings.HasPrefix(result.Get("group_id").Str, "made-in-check-mode:") {
 			t.Errorf("got %s", result.Raw)
 		}
 	})

@@ -11,10 +11,10 @@ import (
 
 type result struct {
 	*Group
-	GroupID *string `json:"group_id" doc:"Id of the group. It is null after state=absent, and when check mode would create the group."`
+	GroupID *string `json:"group_id" doc:"Id of the group. It is null after state=absent, and a placeholder when check mode would create the group."`
 }
 
-// Group is a group as AWS lists it. In check mode, its rules are those that it still has.
+// Group is a group as AWS lists it. In check mode, an existing group has the rules that it still has.
 type Group struct {
 	types.SecurityGroup
 	Tags map[string]string `json:"tags" returned:"when the group exists" doc:"The group's tags."`

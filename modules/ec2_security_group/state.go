@@ -85,6 +85,12 @@ func (k *keeper) Find(ctx context.Context) (*state, error) {
 
 // groupsWithID returns the one group with the id, or none.
 func groupsWithID(ctx context.Context, client *ec2.Client, id string) ([]securityGroup, error) {
+	if planned, known := ec2x.PlannedSecurityGroups.Lookup(ctx, id); known {
+		if planned == nil {
+			return nil, nil
+		}
+		return []securityGroup{*planned}, nil
+	}
 	out, err := client.DescribeSecurityGroups(ctx, &ec2.DescribeSecurityGroupsInput{GroupIds: []string{id}})
 	if awsx.IsCode(err, notFound) {
 		return nil, nil

@@ -66,7 +66,7 @@ var resourceID = regexp.MustCompile(`^[a-z][a-z0-9-]*-[0-9a-zA-Z]+$`)
 
 func validate(ctx context.Context, p *params) error {
 	p.Resource = strings.TrimSpace(p.Resource)
-	if !resourceID.MatchString(p.Resource) {
+	if !resourceID.MatchString(p.Resource) && !ansiblemod.HasPlaceholder(p.Resource) {
 		return fmt.Errorf("resource must be the id of one resource, such as i-0123456789abcdef0, but is %q", p.Resource)
 	}
 	if p.Tags == nil && p.State != "list" {

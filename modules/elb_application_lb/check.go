@@ -11,6 +11,7 @@ import (
 
 	"github.com/ansiblego/ansible-go-aws/internal/elbv2x"
 	"github.com/ansiblego/ansible-go-aws/internal/resource"
+	"github.com/ansiblego/ansible-go-aws/pkg/ansiblemod"
 )
 
 // check refuses the bad options that can be told without AWS.
@@ -124,7 +125,7 @@ func (a actionOption) check() error {
 		return errors.New("an action with several target groups in ForwardConfig cannot have TargetGroupArn or TargetGroupName")
 	}
 	for _, arn := range a.groupARNs() {
-		if !strings.HasPrefix(arn, "arn:") && !elbv2x.IsPlaceholder(arn) {
+		if !strings.HasPrefix(arn, "arn:") && !ansiblemod.HasPlaceholder(arn) {
 			return fmt.Errorf("its TargetGroupArn %q is not an ARN: give a name in TargetGroupName", arn)
 		}
 	}

@@ -145,6 +145,10 @@ func (b *balancer) readCertificates(ctx context.Context, l *listener) error {
 	if l.Protocol != types.ProtocolEnumHttps || given == 0 {
 		return nil
 	}
+	if planned, known := elbv2x.PlannedCertificates.Lookup(ctx, aws.ToString(l.ListenerArn)); known {
+		l.additional = planned
+		return nil
+	}
 	pages := elbv2.NewDescribeListenerCertificatesPaginator(b.client, &elbv2.DescribeListenerCertificatesInput{ListenerArn: l.ListenerArn})
 	all, err := awsx.All(ctx, pages, func(page *elbv2.DescribeListenerCertificatesOutput) []types.Certificate { return page.Certificates })
 	if given == 1 && awsx.IsDenied(err) {

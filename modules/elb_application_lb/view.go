@@ -96,7 +96,10 @@ func asStored(l *listener, before *state) *listener {
 	return &shown
 }
 
-func (l *listener) view() elbv2x.ListenerView {
+func (l *listener) view() elbv2x.ListenerView { return elbv2x.ViewListener(l.Listener, l.allRules()) }
+
+// allRules returns the rules as AWS lists them, with the default one last.
+func (l *listener) allRules() []types.Rule {
 	var rules []types.Rule
 	for _, r := range l.rules {
 		rules = append(rules, types.Rule{
@@ -107,5 +110,5 @@ func (l *listener) view() elbv2x.ListenerView {
 		RuleArn: l.defaultRule.RuleArn, Priority: new("default"), IsDefault: new(true),
 		Conditions: []types.RuleCondition{}, Actions: l.DefaultActions, Transforms: l.defaultRule.Transforms,
 	})
-	return elbv2x.ViewListener(l.Listener, rules)
+	return rules
 }

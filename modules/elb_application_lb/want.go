@@ -30,8 +30,9 @@ func (b *balancer) Want(ctx context.Context, have *state) (*state, error) {
 		if p.Subnets == nil || p.SecurityGroups == nil {
 			return nil, fmt.Errorf("load balancer %s does not exist, and creating it needs subnets and security_groups", p.Name)
 		}
+		placeholder := elbv2x.PlannedBalancers.Placeholder(p.Name)
 		have = &state{LoadBalancer: types.LoadBalancer{
-			LoadBalancerName: &p.Name, LoadBalancerArn: elbv2x.Placeholder(p.Name), DNSName: elbv2x.Placeholder(p.Name), CanonicalHostedZoneId: elbv2x.Placeholder(p.Name),
+			LoadBalancerName: &p.Name, LoadBalancerArn: placeholder, DNSName: placeholder, CanonicalHostedZoneId: placeholder,
 			Type: types.LoadBalancerTypeEnumApplication, Scheme: types.LoadBalancerSchemeEnum(cmp.Or(p.Scheme, "internet-facing")),
 		}}
 	}
@@ -66,11 +67,12 @@ func (b *balancer) Want(ctx context.Context, have *state) (*state, error) {
 		return nil, err
 	}
 	for _, name := range slices.Sorted(maps.Keys(groups)) {
-		if elbv2x.IsPlaceholder(*groups[name]) {
+		if groups[name] == nil {
+			groups[name] = elbv2x.PlannedGroups.Placeholder(name)
 			missingGroups = errors.Join(missingGroups, fmt.Errorf("target group %q does not exist", name))
 		}
 	}
-	b.missing = errors.Join(missingNetwork, missingGroups, p.placeholders())
+	b.missing = errors.Join(missingNetwork, missingGroups)
 	if want.listeners, err = b.wantListeners(ctx, have, groups); err != nil {
 		return nil, err
 	}
@@ -78,24 +80,12 @@ func (b *balancer) Want(ctx context.Context, have *state) (*state, error) {
 	return want, err
 }
 
-// placeholders reports an ARN that an earlier task only pretended to make. Only check mode can go on with one.
-func (p params) placeholders() error {
-	for action := range p.actions {
-		for _, arn := range action.groupARNs() {
-			if elbv2x.IsPlaceholder(arn) {
-				return fmt.Errorf("target group %s does not exist: its ARN comes from check mode", arn)
-			}
-		}
-	}
-	return nil
-}
-
-// findTargetGroups returns an ARN for each TargetGroupName: a placeholder if there is no such group.
+// findTargetGroups returns an ARN for each TargetGroupName: nil if there is no such group.
 func (b *balancer) findTargetGroups(ctx context.Context) (map[string]*string, error) {
 	arns := map[string]*string{}
 	for action := range b.params.actions {
 		if name := strings.TrimSpace(action.GroupName); name != "" {
-			arns[name] = elbv2x.Placeholder(name)
+			arns[name] = nil
 		}
 	}
 	names := slices.Sorted(maps.Keys(arns))

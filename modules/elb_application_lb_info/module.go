@@ -6,7 +6,6 @@ import (
 	"encoding/json"
 	"sync/atomic"
 
-	elbv2 "github.com/aws/aws-sdk-go-v2/service/elasticloadbalancingv2"
 	"github.com/aws/aws-sdk-go-v2/service/elasticloadbalancingv2/types"
 
 	"github.com/ansiblego/ansible-go-aws/internal/awsx"
@@ -97,7 +96,7 @@ func (p params) find(ctx context.Context, client elbv2x.Client) ([]types.LoadBal
 		arns, _ := query.List(ctx, "load_balancer_arns", p.ARNs, false)
 		return client.BalancersByARN(ctx, arns...)
 	}
-	return client.Balancers(ctx, elbv2.DescribeLoadBalancersInput{})
+	return client.AllBalancers(ctx)
 }
 
 // listing is what has been read about one balancer.

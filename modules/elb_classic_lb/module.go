@@ -137,6 +137,8 @@ type task struct {
 	ec2    *ec2.Client
 	// zoneOf holds the zones of the subnets that were looked up.
 	zoneOf map[string]string
+	// vpc is that of the subnets, if the task changes them.
+	vpc string
 	// missing says which subnet or security group was not found, if any.
 	missing error
 }

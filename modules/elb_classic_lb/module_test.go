@@ -233,7 +233,7 @@ func TestCheckModePreviewsAFirstDeployment(t *testing.T) {
 	inWorld(t, func(w *world) {
 		task := web(listeners(on(80, "http", 80, ""))).With(args{"subnets": w.SubnetIDs, "security_group_names": "soon"})
 		result := ansiblemodtest.OK(w, w.module, task.Check())
-		w.equal(result.Get("[changed,elb.status,elb.dns_name,warnings.#]").Raw, `[true,"created",null,1]`)
+		w.equal(result.Get("[changed,elb.status,elb.dns_name,warnings.#]").Raw, `[true,"created","made-in-check-mode:classic-load-balancer/web",1]`)
 	})
 }
 

@@ -39,6 +39,7 @@ func (t *task) wantNetwork(ctx context.Context, have, want *state) error {
 			return err
 		}
 		vpc = aws.ToString(subnets[0].VpcId)
+		t.vpc = vpc
 		if err := t.wantZonesOfSubnets(want, subnets); err != nil {
 			return err
 		}

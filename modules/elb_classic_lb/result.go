@@ -31,7 +31,7 @@ type summary struct {
 }
 
 type details struct {
-	DNSName        *string               `json:"dns_name" doc:"Its DNS name, or null when check mode would create it."`
+	DNSName        *string               `json:"dns_name" doc:"Its DNS name, or a placeholder when check mode would create it."`
 	HostedZoneName *string               `json:"hosted_zone_name" doc:"Name of its hosted zone, or null."`
 	HostedZoneID   *string               `json:"hosted_zone_id" doc:"Id of its hosted zone, or null."`
 	Scheme         string                `json:"scheme" doc:"internal or internet-facing."`

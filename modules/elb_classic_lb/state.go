@@ -221,6 +221,9 @@ func (t *task) Find(ctx context.Context) (*state, error) {
 }
 
 func (t *task) readPolicies(ctx context.Context, listed types.Policies) ([]types.PolicyDescription, error) {
+	if planned, _ := elbx.PlannedDetails.Lookup(ctx, t.Name); planned != nil {
+		return planned.Policies, nil
+	}
 	if len(listed.OtherPolicies)+len(listed.AppCookieStickinessPolicies)+len(listed.LBCookieStickinessPolicies) == 0 {
 		return nil, nil
 	}

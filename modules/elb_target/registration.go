@@ -142,5 +142,5 @@ func (r *registration) View(*state) any {
 }
 
 func (r *registration) Result(context.Context, *state, *state) (*result, error) {
-	return &result{cmp.Or(r.group.TargetGroupArn, elbv2x.Placeholder(r.groupName)), r.seen}, nil
+	return &result{cmp.Or(r.group.TargetGroupArn, elbv2x.PlannedGroups.Placeholder(r.groupName)), r.seen}, nil
 }

@@ -51,7 +51,7 @@ func (r *targetGroup) Want(_ context.Context, have *state) (*state, error) {
 func (p params) newGroup() (types.TargetGroup, error) {
 	group := types.TargetGroup{
 		TargetGroupName: &p.Name,
-		TargetGroupArn:  elbv2x.Placeholder(p.Name),
+		TargetGroupArn:  elbv2x.PlannedGroups.Placeholder(p.Name),
 		TargetType:      types.TargetTypeEnum(cmp.Or(p.TargetType, "instance")),
 	}
 	if group.TargetType == types.TargetTypeEnumLambda {

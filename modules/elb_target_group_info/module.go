@@ -6,8 +6,6 @@ import (
 	"encoding/json"
 	"sync/atomic"
 
-	"github.com/aws/aws-sdk-go-v2/aws"
-	elbv2 "github.com/aws/aws-sdk-go-v2/service/elasticloadbalancingv2"
 	"github.com/aws/aws-sdk-go-v2/service/elasticloadbalancingv2/types"
 
 	"github.com/ansiblego/ansible-go-aws/internal/awsx"
@@ -130,8 +128,8 @@ func (p params) find(ctx context.Context, client elbv2x.Client) ([]types.TargetG
 	case p.ARNs != nil:
 		arns, _ := query.List(ctx, "target_group_arns", p.ARNs, false)
 		return client.GroupsByARN(ctx, arns...)
-	case query.Blank(ctx, "load_balancer_arn", p.Balancer), elbv2x.IsPlaceholder(aws.ToString(p.Balancer)):
+	case query.Blank(ctx, "load_balancer_arn", p.Balancer):
 		return nil, nil
 	}
-	return client.Groups(ctx, elbv2.DescribeTargetGroupsInput{LoadBalancerArn: p.Balancer})
+	return client.GroupsOf(ctx, p.Balancer)
 }

@@ -10,7 +10,7 @@ import (
 )
 
 type result struct {
-	Profile *profileView `json:"iam_instance_profile" doc:"The profile. It is null after state=absent, and has no ARN or id when check mode would create it."`
+	Profile *profileView `json:"iam_instance_profile" doc:"The profile. It is null after state=absent, and its ARN and id are placeholders when check mode would create it."`
 	Diff    *diff        `json:"diff,omitempty" returned:"when changed, in diff mode or not" doc:"The name, path, role and tags before and after."`
 }
 

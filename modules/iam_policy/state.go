@@ -20,6 +20,9 @@ type state struct {
 }
 
 func (k keeper) Find(ctx context.Context) (*state, error) {
+	if documents, known := iamx.PlannedPolicies.Lookup(ctx, k.subject().Name); known {
+		k.owner = plannedIdentity{identity: k.owner, documents: documents}
+	}
 	var names []string
 	// The task's own policy is often the only one, and then one round trip is enough.
 	reader := &awsx.Prefetch[string]{Key: k.options.Name, Read: k.owner.get, IsMissing: iamx.IsNotFound}

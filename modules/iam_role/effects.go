@@ -75,6 +75,9 @@ func readEffects(ctx context.Context, role iamx.Role, policies []policy) ([]poli
 }
 
 func inlineDocument(ctx context.Context, role iamx.Role, name string) (*string, error) {
+	if planned, known := iamx.PlannedPolicies.Lookup(ctx, iamx.PoliciesSubject("role", role.Name).Name); known {
+		return new(planned[name]), nil
+	}
 	out, err := role.Client.GetRolePolicy(ctx, &iam.GetRolePolicyInput{RoleName: &role.Name, PolicyName: &name})
 	if err != nil {
 		return nil, fmt.Errorf("read policy %s of role %s: %w", name, role.Name, err)

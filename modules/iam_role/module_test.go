@@ -48,10 +48,10 @@ func TestTheWaitIsBoundedAndOptional(t *testing.T) {
 	})
 }
 
-func TestCheckModeInventsNoARN(t *testing.T) {
+func TestCheckModeGivesAPlaceholderForTheARN(t *testing.T) {
 	inAccount(t, func(a *account) {
 		role := a.run(present.Check()).Get("iam_role")
-		if !role.Get("made_in_check_mode").Bool() || role.Get("role_name").Str != "node" || role.Get("arn").Exists() {
+		if !role.Get("made_in_check_mode").Bool() || role.Get("role_name").Str != "node" || role.Get("arn").Str != "made-in-check-mode:iam-role/node" {
 			t.Error(role)
 		}
 	})

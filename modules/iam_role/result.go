@@ -18,7 +18,7 @@ type result struct {
 type roleView struct {
 	iamx.RoleView
 	AttachedPolicies []types.AttachedPolicy `json:"attached_policies" doc:"The attached managed policies."`
-	Predicted        bool                   `json:"made_in_check_mode,omitempty" returned:"when check mode would create the role" doc:"True, and then the role has no ARN or id yet."`
+	Predicted        bool                   `json:"made_in_check_mode,omitempty" returned:"when check mode would create the role" doc:"True, and then its ARN and id are placeholders."`
 }
 
 // side is one side of the diff.
@@ -65,15 +65,20 @@ func (keeper) Result(_ context.Context, _, after *state) (*result, error) {
 	if err != nil {
 		return nil, err
 	}
-	var attached []types.AttachedPolicy
-	for _, arn := range after.policies {
-		attached = append(attached, types.AttachedPolicy{PolicyArn: &arn, PolicyName: new(policyName(arn))})
-	}
-	predicted := role.Arn == nil
+	attached := attachedPolicies(after)
+	predicted := iamx.PlannedRoles.IsPlaceholder(role.Arn)
 	return &result{
 		roleView: roleView{RoleView: legacy, AttachedPolicies: attached, Predicted: predicted},
 		IAMRole:  roleView{RoleView: current, AttachedPolicies: attached, Predicted: predicted},
 	}, nil
+}
+
+func attachedPolicies(s *state) []types.AttachedPolicy {
+	var attached []types.AttachedPolicy
+	for _, arn := range s.policies {
+		attached = append(attached, types.AttachedPolicy{PolicyArn: &arn, PolicyName: new(policyName(arn))})
+	}
+	return attached
 }
 
 // asRole returns the state as GetRole would show it.

@@ -12,7 +12,7 @@ import (
 )
 
 type result struct {
-	Certificate *types.ServerCertificate `json:"server_certificate" doc:"The certificate as IAM gives it. It is null after state=absent, and when check mode would upload it."`
+	Certificate *types.ServerCertificate `json:"server_certificate" doc:"The certificate as IAM gives it. It is null after state=absent. When check mode would upload it, its ARN is a placeholder."`
 
 	Name       string     `json:"name,omitempty" returned:"when the certificate exists" doc:"Name of the certificate."`
 	ARN        string     `json:"arn,omitempty" returned:"when the certificate exists" doc:"Its ARN, which listeners take."`

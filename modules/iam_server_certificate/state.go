@@ -25,14 +25,20 @@ type state struct {
 
 // read returns nil when there is no such certificate.
 func (k *keeper) read(ctx context.Context, name string) (*state, error) {
-	out, err := k.client.GetServerCertificate(ctx, &iam.GetServerCertificateInput{ServerCertificateName: &name})
-	if iamx.IsNotFound(err) {
+	stored, known := plannedCertificates.Lookup(ctx, subject(name).Name)
+	if !known {
+		out, err := k.client.GetServerCertificate(ctx, &iam.GetServerCertificateInput{ServerCertificateName: &name})
+		if iamx.IsNotFound(err) {
+			return nil, nil
+		}
+		if err != nil {
+			return nil, fmt.Errorf("read server certificate %s: %w", name, err)
+		}
+		stored = out.ServerCertificate
+	}
+	if stored == nil {
 		return nil, nil
 	}
-	if err != nil {
-		return nil, fmt.Errorf("read server certificate %s: %w", name, err)
-	}
-	stored := out.ServerCertificate
 	return &state{
 		name:   aws.ToString(stored.ServerCertificateMetadata.ServerCertificateName),
 		path:   cmp.Or(aws.ToString(stored.ServerCertificateMetadata.Path), "/"),

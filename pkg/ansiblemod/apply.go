@@ -24,13 +24,13 @@ func planAndApply[R any](ctx context.Context, t *task, makePlan func() (*Plan[R]
 	var diff map[string]any
 	var firstConflict error
 	for pause := firstPlanPause; ; pause *= 2 {
-		plan, err := makePlan()
+		plan, err := preparedPlan(ctx, makePlan)
 		if err != nil {
 			return nil, err
 		}
 		changesBefore := countChanges(ctx)
 		err = plan.runSteps(ctx, t.check)
-		changed := plan.writes() && countChanges(ctx) > changesBefore
+		changed := plan.Writes() && countChanges(ctx) > changesBefore
 		if (t.diff && changed) || testhook.DiffAlways(ctx) {
 			if diff == nil {
 				diff = map[string]any{"before": diffSide(plan.Before)}
@@ -66,12 +66,26 @@ func pauseToPlanAgain(ctx context.Context, pause time.Duration, conflict error) 
 	}
 }
 
+func preparedPlan[R any](ctx context.Context, makePlan func() (*Plan[R], error)) (*Plan[R], error) {
+	for {
+		plan, err := makePlan()
+		if err != nil || plan.Prepare == nil {
+			return plan, err
+		}
+		err = plan.Prepare(ctx)
+		if !errors.Is(err, ErrPlanAgain) || ctx.Err() != nil {
+			return plan, err
+		}
+	}
+}
+
 func countChanges(ctx context.Context) (count int) {
 	update(ctx, func(t *task) { count = len(t.done) })
 	return count
 }
 
-func (p *Plan[R]) writes() bool {
+// Writes reports whether any step writes.
+func (p *Plan[R]) Writes() bool {
 	return slices.ContainsFunc(p.Steps, func(s Step) bool { return !s.ReadOnly })
 }
 

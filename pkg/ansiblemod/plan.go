@@ -18,6 +18,9 @@ type Plan[R any] struct {
 	// Predict, if set, is called in place of using Result. It spares a real run
 	// the reads that only a prediction needs.
 	Predict func(context.Context) (*R, error)
+	// Prepare, if set, is called before the steps, in check mode too, and even if there are none.
+	// If it returns [ErrPlanAgain], the module plans afresh at once.
+	Prepare func(context.Context) error
 	// Reread fetches the result after the steps have run.
 	Reread func(context.Context) (*R, error)
 }

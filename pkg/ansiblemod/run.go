@@ -77,6 +77,11 @@ func supervise(ctx context.Context, t *task, execute execution) (any, error) {
 }
 
 func (m Module[P, R]) execute(ctx context.Context, t *task, params P) (*R, error) {
+	if !t.check {
+		if err := refusePlaceholders(t.written); err != nil {
+			return nil, err
+		}
+	}
 	if m.ValidatePart != nil {
 		if err := m.ValidatePart(&params); err != nil {
 			return nil, err

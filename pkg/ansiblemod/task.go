@@ -23,6 +23,7 @@ type task struct {
 	done         []string
 	written      map[string]any // the top-level options, before their conversion
 	attached     map[string]any
+	locals       map[any]any // see Local
 	noLog        bool
 	verbosity    int
 	subject      string    // what its progress lines start with
@@ -32,7 +33,7 @@ type task struct {
 }
 
 func newTask(name string) *task {
-	return &task{name: name, attached: map[string]any{}}
+	return &task{name: name, attached: map[string]any{}, locals: map[any]any{}}
 }
 
 type taskKey struct{}
@@ -56,6 +57,27 @@ func CalledAs(ctx context.Context) (name string) {
 func Qualified(ctx context.Context) (qualified bool) {
 	update(ctx, func(t *task) { qualified = strings.Contains(t.name, ".") })
 	return qualified
+}
+
+// CheckMode reports whether the task is in check mode. A module has no need of it, since
+// its [Plan] serves both modes. It is for the packages that modules build on.
+func CheckMode(ctx context.Context) (check bool) {
+	update(ctx, func(t *task) { check = t.check })
+	return check
+}
+
+// Local returns the task's own value of type T, which starts as the zero value. In it, a
+// package that modules build on can keep what belongs to one task. Outside a module it is always new.
+func Local[T any](ctx context.Context) *T {
+	value := new(T)
+	key := (*T)(nil)
+	update(ctx, func(t *task) {
+		if kept, found := t.locals[key]; found {
+			value = kept.(*T)
+		}
+		t.locals[key] = value
+	})
+	return value
 }
 
 // WrittenEmpty reports whether the task wrote a top-level option, under any of its names, as null,

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 
+	"github.com/ansiblego/ansible-go-aws/internal/preview"
 	"github.com/ansiblego/ansible-go-aws/internal/scaling"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
@@ -60,8 +61,23 @@ func (c *Client) ReadHooks(ctx context.Context) (map[string]Hook, error) {
 	return hooks, nil
 }
 
+// plannedNotifications are the events that an earlier task in check mode would have had sent to a topic.
+const plannedNotifications preview.Kind[[]string] = "notifications"
+
+// NotificationSubject names a group's notifications to one topic in the preview.
+func NotificationSubject(group, topic string) preview.Subject {
+	return plannedNotifications.Named(topic + " " + group).In(asgx.GroupRef(group))
+}
+
 // readNotifications returns the events that are sent to a topic.
 func (c *Client) readNotifications(ctx context.Context, topic string) ([]string, error) {
+	if events, known := plannedNotifications.Lookup(ctx, NotificationSubject(c.Name, topic).Name); known {
+		return events, nil
+	}
+	return asgx.ListInGroup(ctx, c.Name, func() ([]string, error) { return c.describeNotifications(ctx, topic) })
+}
+
+func (c *Client) describeNotifications(ctx context.Context, topic string) ([]string, error) {
 	pages := autoscaling.NewDescribeNotificationConfigurationsPaginator(c.API, &autoscaling.DescribeNotificationConfigurationsInput{
 		AutoScalingGroupNames: []string{c.Name},
 		MaxRecords:            aws.Int32(100),

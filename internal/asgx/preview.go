@@ -1,0 +1,145 @@
+package asgx
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/service/autoscaling/types"
+
+	"github.com/ansiblego/ansible-go-aws/internal/awsx"
+	"github.com/ansiblego/ansible-go-aws/internal/preview"
+	"github.com/ansiblego/ansible-go-aws/internal/sets"
+)
+
+// What check mode carries to later tasks. All go by the group's name.
+const (
+	PlannedGroups preview.Kind[*types.AutoScalingGroup] = preview.GroupKind
+	// PlannedRefreshes holds a group's newest instance refresh.
+	PlannedRefreshes preview.Kind[*types.InstanceRefresh] = "instance-refresh"
+	// plannedPools holds the instances of a warm pool that a replacement has renewed.
+	plannedPools preview.Kind[[]types.Instance] = "warm-pool"
+)
+
+// GroupRef is the parent of what is in a group, such as a scaling policy.
+func GroupRef(group string) string { return PlannedGroups.Named(group).Ref() }
+
+// MemberSubjects names instances of groups in the preview.
+func MemberSubjects(ids []string) []preview.Subject {
+	var subjects []preview.Subject
+	for _, id := range ids {
+		subjects = append(subjects, preview.Members.Named(id))
+	}
+	return subjects
+}
+
+// WithPlanned returns a list of groups as it would be after the earlier tasks in check mode.
+func WithPlanned(ctx context.Context, listed []types.AutoScalingGroup, matches func(*types.AutoScalingGroup) bool) []types.AutoScalingGroup {
+	subjectOf := func(g types.AutoScalingGroup) preview.Subject {
+		return PlannedGroups.Named(aws.ToString(g.AutoScalingGroupName))
+	}
+	choose := func(g *types.AutoScalingGroup, _ preview.Match) (types.AutoScalingGroup, bool) { return *g, matches(g) }
+	return preview.Over(ctx, PlannedGroups, listed, subjectOf, choose)
+}
+
+// ListInGroup asks AWS for things that are in a group, unless an earlier task in check mode
+// has the answer: a group that it would have created has none yet, and one that it would have deleted is not found.
+func ListInGroup[Item any](ctx context.Context, group string, list func() ([]Item, error)) ([]Item, error) {
+	planned, known := PlannedGroups.Lookup(ctx, group)
+	switch {
+	case known && planned == nil:
+		return nil, awsx.UnmadeError{}
+	case known && PlannedGroups.IsPlaceholder(planned.AutoScalingGroupARN):
+		return nil, nil
+	}
+	return list()
+}
+
+// KeepGroup passes a group on to the later tasks of a preview, as it would be once AWS has settled it:
+// without the instances that are gone, and with placeholders for those that it would launch.
+func KeepGroup(ctx context.Context, cfg aws.Config, g types.AutoScalingGroup, gone []string) {
+	if !preview.Carries(ctx) {
+		return
+	}
+	name := aws.ToString(g.AutoScalingGroupName)
+	l := launcher{group: &g, taken: IDs(g.Instances)}
+	// A source that cannot be read keeps its $Latest or $Default, and its instances then count as current.
+	l.source, _ = Resolve(ctx, cfg, SourceOf(&g))
+
+	members := IDs(g.Instances)
+	g.Instances = Select(g.Instances, func(i types.Instance) bool { return !Leaving(i) && !slices.Contains(gone, ID(i)) })
+	l.scaleIn()
+	l.scaleOut(len(members))
+	preview.Keep(ctx, PlannedGroups.Named(name), &g)
+	preview.Delete(ctx, MemberSubjects(sets.Without(members, IDs(g.Instances)))...)
+
+	if len(sets.Without(gone, members)) > 0 { // the others were in the warm pool
+		preview.Keep(ctx, plannedPools.Named(name).In(GroupRef(name)), []types.Instance{})
+	}
+}
+
+// launcher does to a planned group what Auto Scaling would.
+type launcher struct {
+	group  *types.AutoScalingGroup
+	source Resolved
+	// taken are the ids that a new instance cannot have.
+	taken []string
+}
+
+func (l *launcher) shortfall() int32 {
+	return aws.ToInt32(l.group.DesiredCapacity) - Capacity(Select(l.group.Instances, Counts))
+}
+
+func (l *launcher) suspended(process string) bool {
+	return slices.ContainsFunc(l.group.SuspendedProcesses, func(p types.SuspendedProcess) bool { return aws.ToString(p.ProcessName) == process })
+}
+
+// scaleIn takes outdated instances first, as AWS's default policy does. Which ones AWS would pick is not known.
+func (l *launcher) scaleIn() {
+	if l.suspended("Terminate") || CapacityUnknown(l.group) {
+		return
+	}
+	unprotected := Select(l.group.Instances, func(i types.Instance) bool { return Counts(i) && !aws.ToBool(i.ProtectedFromScaleIn) })
+	outdated := Select(unprotected, func(i types.Instance) bool { return !l.source.Launched(i) })
+	for _, leaving := range slices.Concat(outdated, Select(unprotected, l.source.Launched)) {
+		if l.shortfall()+Weight(leaving) <= 0 {
+			l.group.Instances = Select(l.group.Instances, func(i types.Instance) bool { return ID(i) != ID(leaving) })
+		}
+	}
+}
+
+// scaleOut keeps to the number of instances that the group had, if it cannot tell how much each one counts for.
+func (l *launcher) scaleOut(had int) {
+	isShort := func() bool { return l.shortfall() > 0 }
+	if CapacityUnknown(l.group) {
+		isShort = func() bool { return len(l.group.Instances) < had }
+	}
+	if l.suspended("Launch") {
+		return
+	}
+	for serial := 1; isShort(); serial++ {
+		id := *preview.Members.Placeholder(fmt.Sprintf("%s/%d", aws.ToString(l.group.AutoScalingGroupName), serial))
+		if !slices.Contains(l.taken, id) {
+			l.group.Instances = append(l.group.Instances, l.newInstance(id))
+		}
+	}
+}
+
+func (l *launcher) newInstance(id string) types.Instance {
+	instance := types.Instance{
+		InstanceId:              &id,
+		LifecycleState:          types.LifecycleStateInService,
+		HealthStatus:            new("Healthy"),
+		ProtectedFromScaleIn:    new(aws.ToBool(l.group.NewInstancesProtectedFromScaleIn)),
+		LaunchConfigurationName: l.source.Configuration,
+	}
+	if templates := l.source.Pinned.Templates(); len(templates) > 0 {
+		instance.LaunchTemplate = templates[0]
+	}
+	if overrides := l.source.Overrides(); len(overrides) > 0 {
+		instance.InstanceType = overrides[0].InstanceType
+		instance.WeightedCapacity = overrides[0].WeightedCapacity
+	}
+	return instance
+}
