@@ -44,8 +44,8 @@ type Fleet struct {
 	// latest has the last read of each instance.
 	latest map[string]*types.Instance
 	diff   diff
-	// missing is what PlanFailure was given.
-	missing error
+	// missing has a step for each call of PlanFailure.
+	missing []ansiblemod.Step
 }
 
 // Find reads the instances that the selection matches.
@@ -116,8 +116,7 @@ func (f *Fleet) Latest(ids []string) []*types.Instance {
 // PlanFailure makes a real run fail before its first write, and check mode warn. It is for
 // something that does not exist, which an earlier task may only have pretended to create.
 func (f *Fleet) PlanFailure(ctx context.Context, missing error) {
-	ansiblemod.Warnf(ctx, "The task cannot run as things are: %v.", missing)
-	f.missing = missing
+	f.missing = append(f.missing, resource.Require(ctx, missing, nil))
 }
 
 // Finish returns the task's plan. The function result is called after the steps, or in their place.
@@ -132,10 +131,7 @@ func Finish[R any](f *Fleet, result func() *R) (*ansiblemod.Plan[R], error) {
 	makeResult := func(context.Context) (*R, error) { return result(), nil }
 	plan := &ansiblemod.Plan[R]{Predict: makeResult, Reread: makeResult}
 	plan.Before, plan.After = f.diff.sides(f.Matches)
-	if f.missing != nil {
-		plan.Await(func(context.Context) error { return f.missing }, "look up what the instances need")
-	}
-	plan.Steps = append(plan.Steps, f.Steps.List()...)
+	plan.Steps = slices.Concat(f.missing, f.Steps.List())
 	return plan, nil
 }
 

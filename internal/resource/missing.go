@@ -4,6 +4,7 @@ import (
 	"context"
 	"time"
 
+	"github.com/ansiblego/ansible-go-aws/internal/awsx"
 	"github.com/ansiblego/ansible-go-aws/internal/wait"
 	"github.com/ansiblego/ansible-go-aws/pkg/ansiblemod"
 )
@@ -11,15 +12,25 @@ import (
 // missingLag bounds the wait for something new to show. A mistyped name takes this long to fail.
 const missingLag = 10 * time.Second
 
-// AwaitMissing starts a plan that rests on something that was not found. In check mode an earlier
-// task may only have pretended to create it, so the plan goes on as a prediction. A real run repeats
-// find while its error is isMissing, and then plans again or fails, without having written.
-func AwaitMissing(ctx context.Context, steps *Steps, missing error, isMissing func(error) bool, find func(context.Context) error) {
-	ansiblemod.Warnf(ctx, "The task needs something that was not found at first: %v.", missing)
-	steps.Await(func(ctx context.Context) error {
-		if err := wait.While(ctx, missingLag, isMissing, find); err != nil {
+// Require returns the step for a plan that rests on something that is missing. Add it before any write.
+//
+// Check mode warns and goes on: an earlier task whose changes are not carried, such as one of
+// another collection, may only have pretended to make the thing. A real run fails with missing.
+// If the thing may just be too new to show, lookAgain is repeated first. Once it returns nil,
+// the module plans again. lookAgain may be nil.
+func Require(ctx context.Context, missing error, lookAgain func(context.Context) error) ansiblemod.Step {
+	if ansiblemod.CheckMode(ctx) {
+		ansiblemod.Warnf(ctx, "Unless an earlier task puts this right, a real run fails: %v.", missing)
+	}
+	do := func(ctx context.Context) error {
+		if lookAgain == nil {
+			return missing
+		}
+		mayPass := func(err error) bool { return !awsx.IsDenied(err) }
+		if err := wait.While(ctx, missingLag, mayPass, lookAgain); err != nil {
 			return err
 		}
 		return ansiblemod.PlanAgain(missing)
-	}, "find what the task names")
+	}
+	return ansiblemod.Step{Name: "find what the task needs", Do: do, ReadOnly: true}
 }

@@ -2,7 +2,6 @@ package autoscalinginstance
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -11,6 +10,7 @@ import (
 
 	"github.com/ansiblego/ansible-go-aws/internal/asgx"
 	"github.com/ansiblego/ansible-go-aws/internal/preview"
+	"github.com/ansiblego/ansible-go-aws/internal/resource"
 	"github.com/ansiblego/ansible-go-aws/internal/serving"
 	"github.com/ansiblego/ansible-go-aws/internal/sets"
 	"github.com/ansiblego/ansible-go-aws/pkg/ansiblemod"
@@ -46,7 +46,7 @@ func plan(ctx context.Context, p params) (*ansiblemod.Plan[result], error) {
 		return nil, err
 	}
 	if group == nil {
-		return planWithoutGroup(ctx, &p), nil
+		return planWithoutGroup(ctx, api, &p), nil
 	}
 	changes, err := decide(&p, group)
 	if err != nil {
@@ -77,15 +77,21 @@ func plan(ctx context.Context, p params) (*ansiblemod.Plan[result], error) {
 	return r.plan, nil
 }
 
-// planWithoutGroup lets check mode follow a task that has only pretended to create
-// the group. A real run looks again, in case the group was too new to show, and then fails.
-func planWithoutGroup(ctx context.Context, p *params) *ansiblemod.Plan[result] {
+// planWithoutGroup has nothing to do if the instances are to leave the group.
+func planWithoutGroup(ctx context.Context, api *autoscaling.Client, p *params) *ansiblemod.Plan[result] {
 	plan := &ansiblemod.Plan[result]{Result: &result{}}
-	ansiblemod.Warnf(ctx, "Group %q was not found.", p.GroupName)
-	if !p.removes() {
-		missing := ansiblemod.PlanAgain(errors.New("there is no such Auto Scaling group"))
-		plan.Await(func(context.Context) error { return missing }, "find group %q", p.GroupName)
+	if p.removes() {
+		ansiblemod.Warnf(ctx, "Group %q was not found.", p.GroupName)
+		return plan
 	}
+	missing := fmt.Errorf("there is no such Auto Scaling group: %q", p.GroupName)
+	plan.Steps = append(plan.Steps, resource.Require(ctx, missing, func(ctx context.Context) error {
+		group, err := asgx.Find(ctx, api, p.GroupName)
+		if group == nil && err == nil {
+			return missing
+		}
+		return err
+	}))
 	return plan
 }
 

@@ -52,7 +52,7 @@ func (r *image) planCreation(ctx context.Context, steps *resource.Steps) error {
 		steps.Add(create, "create image %s from instance %s", p.Name, c.instance)
 	case p.InstanceID != nil && len(snapshots) == 0 && p.ImageLocation == nil:
 		// In check mode, an earlier task has only pretended to launch the instance.
-		steps.RefuseUnlessChecking(ctx, "image "+p.Name, errors.New("instance_id is empty"))
+		steps.Append(resource.Require(ctx, errors.New("instance_id is empty"), nil))
 		steps.Add(create, "create image %s", p.Name)
 	default:
 		steps.Add(create, "register image %s", p.Name)

@@ -109,7 +109,7 @@ func (c *imageCopy) Plan(ctx context.Context, steps *resource.Steps, have, want 
 	if have == nil {
 		if p.SourceImageID == "" {
 			// In check mode, an earlier task has only pretended to create the source.
-			steps.RefuseUnlessChecking(ctx, "image "+p.Name, errors.New("source_image_id is empty"))
+			steps.Append(resource.Require(ctx, errors.New("source_image_id is empty"), nil))
 		}
 		steps.Add(func(ctx context.Context) error {
 			err := c.send(ctx)

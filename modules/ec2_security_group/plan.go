@@ -28,7 +28,7 @@ func (k *keeper) Plan(ctx context.Context, steps *resource.Steps, have, want *st
 	}
 	name := k.options.Name
 	for _, err := range k.unmet {
-		steps.RefuseUnlessChecking(ctx, "security group "+name, err)
+		steps.Append(resource.Require(ctx, err, nil))
 	}
 	if have == nil {
 		k.planCreation(steps, name, k.options.Description, want)

@@ -3,7 +3,6 @@ package elbapplicationlb
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"time"
@@ -24,11 +23,10 @@ func (b *balancer) Plan(ctx context.Context, steps *resource.Steps, have, want *
 		return b.planDelete(steps, have)
 	}
 	if b.missing != nil {
-		isMissing := func(err error) bool { return b.missing != nil && errors.Is(err, b.missing) }
-		resource.AwaitMissing(ctx, steps, b.missing, isMissing, func(ctx context.Context) error {
+		steps.Append(resource.Require(ctx, b.missing, func(ctx context.Context) error {
 			_, err := b.Want(ctx, have)
 			return cmp.Or(err, b.missing)
-		})
+		}))
 	}
 	old := have
 	if old == nil {

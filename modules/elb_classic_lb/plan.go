@@ -40,9 +40,9 @@ func (t *task) Plan(ctx context.Context, steps *resource.Steps, have, want *stat
 		return nil
 	}
 	if t.missing != nil {
-		resource.AwaitMissing(ctx, steps, t.missing, isMissing, func(ctx context.Context) error {
+		steps.Append(resource.Require(ctx, t.missing, func(ctx context.Context) error {
 			return t.wantNetwork(ctx, cmp.Or(have, blank()), blank())
-		})
+		}))
 	}
 	e := &edit{task: t, steps: steps, want: want}
 	if have == nil {

@@ -48,13 +48,13 @@ func (t *task) lacksZone(m membership) bool {
 // Plan makes every write before the first wait, so that the balancers check or drain side by side.
 func (t *task) Plan(ctx context.Context, steps *resource.Steps, have, _ *state) error {
 	if t.missing != nil {
-		resource.AwaitMissing(ctx, steps, t.missing, isMissing, func(ctx context.Context) error {
+		steps.Append(resource.Require(ctx, t.missing, func(ctx context.Context) error {
 			now, err := t.Find(ctx)
 			if err != nil {
 				return err
 			}
 			return t.findRest(ctx, *now)
-		})
+		}))
 	}
 	for _, m := range *have {
 		if t.lacksZone(m) {

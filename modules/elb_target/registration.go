@@ -3,7 +3,6 @@ package elbtarget
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"strings"
 	"time"
@@ -78,13 +77,12 @@ func (r *registration) Want(ctx context.Context, have *state) (*state, error) {
 func (r *registration) Plan(ctx context.Context, steps *resource.Steps, have, want *state) error {
 	if r.group.TargetGroupArn == nil {
 		missing := fmt.Errorf("target group %q does not exist", r.groupName)
-		isMissing := func(err error) bool { return errors.Is(err, missing) }
-		resource.AwaitMissing(ctx, steps, missing, isMissing, func(ctx context.Context) error {
+		steps.Append(resource.Require(ctx, missing, func(ctx context.Context) error {
 			if found, err := r.findGroup(ctx); found || err != nil {
 				return err
 			}
 			return missing
-		})
+		}))
 	}
 	name := elbv2x.TargetName(r.target)
 	switch {

@@ -50,7 +50,7 @@ func (k keeper) checkRole(ctx context.Context, steps *resource.Steps, name strin
 	})
 	switch {
 	case iamx.IsNotFound(err):
-		steps.RefuseUnlessChecking(ctx, "instance profile "+k.profile.Name, fmt.Errorf("the role %s does not exist", name))
+		steps.Append(resource.Require(ctx, fmt.Errorf("the role %s does not exist", name), nil))
 		return nil
 	case awsx.IsDenied(err) && !displaces:
 		return nil

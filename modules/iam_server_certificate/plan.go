@@ -35,7 +35,7 @@ func (k *keeper) Plan(ctx context.Context, steps *resource.Steps, have, want *st
 
 func (k *keeper) refuseMissingFile(ctx context.Context, steps *resource.Steps) {
 	if k.missingFile != nil {
-		steps.RefuseUnlessChecking(ctx, "server certificate "+k.options.Name, k.missingFile)
+		steps.Append(resource.Require(ctx, k.missingFile, nil))
 	}
 }
 

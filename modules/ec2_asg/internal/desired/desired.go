@@ -18,7 +18,6 @@ import (
 	"github.com/ansiblego/ansible-go-aws/internal/sets"
 	"github.com/ansiblego/ansible-go-aws/modules/ec2_asg/internal/options"
 	"github.com/ansiblego/ansible-go-aws/modules/ec2_asg/internal/state"
-	"github.com/ansiblego/ansible-go-aws/pkg/ansiblemod"
 )
 
 // Group returns have with the task's options on top. have is nil for a group that does not exist.
@@ -118,9 +117,7 @@ func applyOptions(ctx context.Context, cfg aws.Config, o *options.Options, have 
 
 	err = ApplySource(ctx, cfg, o, have, want)
 	if IsSourceMissing(err) {
-		// In check mode an earlier task has only pretended to create it, and a real read may lag.
-		ansiblemod.Warnf(ctx, "Group %q needs a launch source that was not found at first: %v.", o.Name, err)
-		want.SourceMissing = true
+		want.MissingSource = err
 		return want, nil
 	}
 	return want, err

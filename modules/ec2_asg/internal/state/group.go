@@ -20,8 +20,8 @@ type Group struct {
 	// Rollout is another run's rollout in the group.
 	Rollout OtherRollout
 
-	// SourceMissing says that the wanted launch source did not exist when the task was planned.
-	SourceMissing bool
+	// MissingSource says that the wanted launch source does not exist. It is nil if it does.
+	MissingSource error
 	Effects       Effects
 }
 

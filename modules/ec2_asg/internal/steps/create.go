@@ -32,7 +32,7 @@ func (p *planner) planCreate(ctx context.Context) {
 		initial = asgx.Sizes{Max: final.Max}
 	}
 
-	p.planFindingSource()
+	p.planFindingSource(ctx)
 	p.list.add(func(ctx context.Context) error { return p.create(ctx, initial) }, "create")
 	p.planSuspend()
 	p.planTags()

@@ -16,7 +16,7 @@ type planner struct {
 	want *state.Group
 
 	list list
-	// progress is all that the steps change as they run, apart from a launch source of want that is found late.
+	// progress is all that the steps change as they run.
 	progress progress
 }
 

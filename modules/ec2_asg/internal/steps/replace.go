@@ -47,7 +47,7 @@ func (p *planner) newRollout(ctx context.Context, live *state.Group) (*rollout.T
 		KeepSource:      o.NamesSource(),
 	}
 	var err error
-	if !p.want.SourceMissing {
+	if p.want.MissingSource == nil {
 		task.Source, err = asgx.Resolve(ctx, p.client.Config, p.want.Source())
 		if err != nil {
 			return nil, err
@@ -168,13 +168,6 @@ func (p *planner) planRollout(task *rollout.Task) {
 }
 
 func (p *planner) runRollout(ctx context.Context, task rollout.Task) error {
-	if p.want.SourceMissing { // an earlier step has found it since
-		source, err := asgx.Resolve(ctx, p.client.Config, p.want.Source())
-		if err != nil {
-			return err
-		}
-		task.Source = source
-	}
 	if settings := updateInput(p.have, p.want, withoutSizes); fieldNames(settings) != "" {
 		task.Settings = settings
 	}

@@ -5,7 +5,6 @@ import (
 	"context"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/autoscaling"
@@ -21,20 +20,14 @@ import (
 	"github.com/ansiblego/ansible-go-aws/pkg/ansiblemod"
 )
 
-// sourceLag bounds the wait for a launch source that an earlier task has just made.
-const sourceLag = 10 * time.Second
-
-// planFindingSource adds a step that gives want its launch source, if that did not exist when planning.
-func (p *planner) planFindingSource() {
-	if !p.want.SourceMissing {
+// planFindingSource keeps a real run from going on without its launch source.
+func (p *planner) planFindingSource(ctx context.Context) {
+	if p.want.MissingSource == nil {
 		return
 	}
-	passing := func(err error) bool { return desired.IsSourceMissing(err) || awsx.IsPassing(err) }
-	p.list.await(func(ctx context.Context) error {
-		return wait.While(ctx, sourceLag, passing, func(ctx context.Context) error {
-			return desired.ApplySource(ctx, p.client.Config, p.options, p.have, p.want)
-		})
-	}, "find the launch source of")
+	p.list.steps = append(p.list.steps, resource.Require(ctx, p.want.MissingSource, func(ctx context.Context) error {
+		return desired.ApplySource(ctx, p.client.Config, p.options, p.have, new(*p.want))
+	}))
 }
 
 // scope says whether an update of the settings includes the sizes.
@@ -52,7 +45,7 @@ func (p *planner) planSettings(scope scope) {
 	}
 	passing := func(err error) bool { return awsx.IsProfileUnseen(err) || isBusyOrPassing(err) }
 	p.list.add(func(ctx context.Context) error {
-		in := updateInput(p.have, p.want, scope) // anew, since the launch source may have been found only now
+		in := updateInput(p.have, p.want, scope)
 		in.AutoScalingGroupName = &p.client.Name
 		return wait.While(ctx, awsx.ProfileLag, passing, func(ctx context.Context) error {
 			_, err := p.client.API.UpdateAutoScalingGroup(ctx, in)

@@ -9,7 +9,7 @@ import (
 
 // planUpdate plans the changes to an existing group. live has any sizes that a dead rollout has raised.
 func (p *planner) planUpdate(ctx context.Context, live *state.Group) error {
-	p.planFindingSource()
+	p.planFindingSource(ctx)
 	replacement, err := p.newRollout(ctx, live)
 	if err != nil {
 		return err
