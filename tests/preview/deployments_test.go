@@ -300,3 +300,33 @@ func TestRegistrations(t *testing.T) {
 `
 	inWorld(t, func(w *world) { w.previewThenRun(tasks, "cc.cc.c.") })
 }
+
+// These modules get ids that AWS would refuse to be asked about.
+func TestPlaceholdersGoThroughOtherModules(t *testing.T) {
+	const tasks = `
+- ec2_ami: {name: shop-1, instance_id: "{{ instance_ids.0 }}"}
+  register: baked
+- ec2_ami: {image_id: "{{ baked.image_id }}", description: Shop}
+- ec2_ami_copy: {source_image_id: "{{ baked.image_id }}", source_region: us-east-1, name: shop-2}
+- ec2_ami_find: {name: shop-1, owner: self}
+- ec2_security_group: {name: shop, description: Shop, vpc_id: "{{ vpc_id }}"}
+  register: sg
+- ec2_tag: {resource: "{{ sg.group_id }}", tags: {team: shop}}
+- ec2_instance: {name: a, image_id: "{{ baked.image_id }}", instance_type: t3.small, security_group: "{{ sg.group_id }}", vpc_subnet_id: "{{ subnet_ids.0 }}"}
+- ec2: {image: "{{ baked.image_id }}", instance_type: t3.small, group_id: "{{ sg.group_id }}", vpc_subnet_id: "{{ subnet_ids.0 }}"}
+- ec2_lc: {name: shop, image_id: "{{ baked.image_id }}", instance_type: t3.small, security_groups: ["{{ sg.group_id }}"]}
+- elb_classic_lb:
+    name: shop
+    state: present
+    subnets: "{{ subnet_ids }}"
+    security_group_ids: ["{{ sg.group_id }}"]
+    listeners: [{protocol: http, load_balancer_port: 80, instance_port: 80}]
+- ec2_asg: {name: shop, launch_config_name: shop, load_balancers: [shop], min_size: 1, max_size: 4, desired_capacity: 2, vpc_zone_identifier: "{{ subnet_ids }}"}
+- elb_classic_lb_info: {names: [shop]}
+  register: balancers
+- autoscaling_instance: {group_name: shop, instance_ids: ["{{ balancers.elbs.0.instances_inservice.0 }}"], state: standby}
+- autoscaling_instance_info: {group_name: shop}
+- ec2_ami: {image_id: "{{ baked.image_id }}", state: absent, delete_snapshot: true}
+`
+	inWorld(t, func(w *world) { w.newRun().play(tasks, true) })
+}
