@@ -13,6 +13,7 @@ import (
 
 	"github.com/ansiblego/ansible-go-aws/internal/ec2x"
 	"github.com/ansiblego/ansible-go-aws/internal/launchconfig"
+	"github.com/ansiblego/ansible-go-aws/pkg/ansiblemod"
 )
 
 // Launch is a task's new instances.
@@ -45,7 +46,7 @@ func Profile(nameOrARN string) *types.IamInstanceProfileSpecification {
 	switch {
 	case nameOrARN == "":
 		return nil
-	case strings.HasPrefix(nameOrARN, "arn:"):
+	case strings.HasPrefix(nameOrARN, "arn:"), ansiblemod.HasPlaceholder(nameOrARN):
 		return &types.IamInstanceProfileSpecification{Arn: &nameOrARN}
 	}
 	return &types.IamInstanceProfileSpecification{Name: &nameOrARN}

@@ -72,7 +72,7 @@ func (p *params) checkIDs(ctx context.Context) error {
 	}
 	ids := sets.Distinct(sets.Without(p.InstanceIDs, []string{""}))
 	for _, id := range ids {
-		if !strings.HasPrefix(id, "i-") {
+		if !strings.HasPrefix(id, "i-") && !ansiblemod.HasPlaceholder(id) {
 			return fmt.Errorf("instance_ids holds %q, which is not an id such as i-0123456789abcdef0", id)
 		}
 	}

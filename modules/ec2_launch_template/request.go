@@ -13,6 +13,7 @@ import (
 	"github.com/ansiblego/ansible-go-aws/internal/ec2x"
 	"github.com/ansiblego/ansible-go-aws/internal/launchconfig"
 	"github.com/ansiblego/ansible-go-aws/internal/resource"
+	"github.com/ansiblego/ansible-go-aws/pkg/ansiblemod"
 )
 
 // request is the settings that a task gives.
@@ -39,7 +40,7 @@ func (s settings) request(ctx context.Context) (request, error) {
 		// Both are set, so that neither is inherited.
 		name := strings.TrimSpace(*s.IAMInstanceProfile)
 		var profileARN string
-		if arn.IsARN(name) {
+		if arn.IsARN(name) || ansiblemod.HasPlaceholder(name) {
 			profileARN = name
 			name = ""
 		}

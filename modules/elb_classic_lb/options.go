@@ -10,6 +10,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/aws"
 
 	"github.com/ansiblego/ansible-go-aws/internal/awsx"
+	"github.com/ansiblego/ansible-go-aws/internal/ec2x"
 	"github.com/ansiblego/ansible-go-aws/internal/resource"
 	"github.com/ansiblego/ansible-go-aws/internal/sets"
 	"github.com/ansiblego/ansible-go-aws/pkg/ansiblemod"
@@ -159,12 +160,12 @@ func (p params) check() error {
 		refuse("a balancer can have %d security groups, but %d are given", mostGroups, count)
 	}
 	for _, id := range p.GroupIDs {
-		if !strings.HasPrefix(id, "sg-") {
+		if !ec2x.IsSecurityGroupID(id) {
 			refuse("security_group_ids holds %q, which is no id; names go in security_group_names", id)
 		}
 	}
 	for _, id := range p.Instances {
-		if !strings.HasPrefix(id, "i-") {
+		if !strings.HasPrefix(id, "i-") && !ansiblemod.HasPlaceholder(id) {
 			refuse("instance_ids holds %q, which is no instance id", id)
 		}
 	}
@@ -199,7 +200,7 @@ func (l listenerOption) check(earlier []listenerOption) error {
 	if isHTTP(l.Protocol) != isHTTP(l.InstanceProtocol) {
 		return fmt.Errorf("cannot pass %s on as %s: both protocols must be HTTP or HTTPS, or both TCP or SSL", l.Protocol, l.InstanceProtocol)
 	}
-	if arn := l.listener().Certificate; arn != "" && !strings.HasPrefix(arn, "arn:") {
+	if arn := l.listener().Certificate; arn != "" && !strings.HasPrefix(arn, "arn:") && !ansiblemod.HasPlaceholder(arn) {
 		return fmt.Errorf("has the ssl_certificate_id %q, which is no ARN", arn)
 	}
 	for _, other := range earlier {

@@ -110,6 +110,11 @@ func (t *task) discover(ctx context.Context) (state, error) {
 }
 
 func (t *task) balancersOfGroup(ctx context.Context) ([]string, error) {
+	for _, planned := range asgx.PlannedGroups.All(ctx) {
+		if slices.Contains(asgx.IDs(planned.Instances), t.InstanceID) {
+			return planned.LoadBalancerNames, nil
+		}
+	}
 	api := autoscaling.NewFromConfig(t.cfg)
 	out, err := api.DescribeAutoScalingInstances(ctx, &autoscaling.DescribeAutoScalingInstancesInput{InstanceIds: []string{t.InstanceID}})
 	if err != nil {

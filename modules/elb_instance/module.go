@@ -88,7 +88,8 @@ var Module = ansiblemod.Module[params, result]{
 func validate(_ context.Context, p *params) error {
 	p.InstanceID = strings.TrimSpace(p.InstanceID)
 	// A balancer knows nothing of a host name or an address, and that would pass for "drained".
-	if !strings.HasPrefix(p.InstanceID, "i-") || strings.ContainsAny(p.InstanceID, ", ") {
+	isID := strings.HasPrefix(p.InstanceID, "i-") && !strings.ContainsAny(p.InstanceID, ", ")
+	if !isID && !ansiblemod.HasPlaceholder(p.InstanceID) {
 		return fmt.Errorf("instance_id must be the id of one instance, such as i-0123456789abcdef0, but is %q", p.InstanceID)
 	}
 	return nil

@@ -113,7 +113,7 @@ const deploymentToday = `
     image_id: "{{ image_id }}"
     instance_type: t3.small
     key_name: "{{ key.key.name }}"
-    iam_instance_profile: "{{ profile.iam_instance_profile.instance_profile_name }}"
+    iam_instance_profile: "{{ profile.iam_instance_profile.arn }}"
     security_group_ids: ["{{ sg.group_id }}"]
     user_data: ZWNobyB0aGUtc2VjcmV0PORT
   register: lt
@@ -326,6 +326,8 @@ func TestPlaceholdersGoThroughOtherModules(t *testing.T) {
   register: balancers
 - autoscaling_instance: {group_name: shop, instance_ids: ["{{ balancers.elbs.0.instances_inservice.0 }}"], state: standby}
 - autoscaling_instance_info: {group_name: shop}
+- elb_instance: {instance_id: "{{ balancers.elbs.0.instances_inservice.0 }}", state: absent}
+- elb_instance: {instance_id: "{{ balancers.elbs.0.instances_inservice.0 }}", state: present}
 - ec2_ami: {image_id: "{{ baked.image_id }}", state: absent, delete_snapshot: true}
 `
 	inWorld(t, func(w *world) { w.newRun().play(tasks, true) })
