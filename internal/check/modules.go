@@ -83,21 +83,21 @@ func (c *checker) explainMissing(name string, target installed.Target, s scope) 
 	if target.Removed {
 		return strings.Join(strings.Fields(name+" has been removed. "+target.Advice), " ")
 	}
+	if full := c.index.FullName(name, s.Place); full != "" {
+		return fmt.Sprintf("%s is not found by its short name. Write %s", name, full)
+	}
+	if target.Missing != "" {
+		subject := name
+		if today := shortName(target.Name); today != shortName(name) {
+			subject += ", now " + today + ","
+		}
+		return fmt.Sprintf("%s needs a collection that is not installed. Run: ansible-galaxy collection install %s", subject, target.Missing)
+	}
 	hint := "Check the name, or install the collection or role that has it"
 	if similar := c.index.Similar(name, s.Place); similar != "" {
 		hint = "Did you mean " + similar + "?"
 	}
-	if full := c.index.FullName(name, s.Place); full != "" {
-		return fmt.Sprintf("%s is not found by its short name. Write %s", name, full)
-	}
-	if target.Missing == "" {
-		return fmt.Sprintf("no installed module is called %s. %s", name, hint)
-	}
-	subject := name
-	if today := shortName(target.Name); today != shortName(name) {
-		subject += ", now " + today + ","
-	}
-	return fmt.Sprintf("%s needs a collection that is not installed. Run: ansible-galaxy collection install %s", subject, target.Missing)
+	return fmt.Sprintf("no installed module is called %s. %s", name, hint)
 }
 
 // successor returns what to use in place of a module that is gone, or "".

@@ -26,6 +26,7 @@ type Index struct {
 	plugins  map[string]map[string]string // by directory, then by name: the file
 	roots    map[string]map[string]string // by entry of the search path, then by name: the collection
 	runtimes map[string]*source.Node      // routing files, by path
+	similar  map[string]string            // by misspelt name
 	// usedRoles holds the plugins of the roles that have been read so far.
 	usedRoles searchPaths
 }
@@ -39,6 +40,7 @@ func NewIndex(ansible Ansible) *Index {
 		projects:   map[string]*project{},
 		plugins:    map[string]map[string]string{},
 		roots:      map[string]map[string]string{},
+		similar:    map[string]string{},
 		runtimes:   map[string]*source.Node{},
 	}
 	for _, module := range modules.All {

@@ -168,6 +168,13 @@ func (x *Index) FullName(short string, at Place) string {
 
 // Similar returns the name that a misspelt one probably stands for, or "".
 func (x *Index) Similar(name string, at Place) string {
+	if _, known := x.similar[name]; !known { // a project tends to repeat a name, and comparing it with all others is slow
+		x.similar[name] = x.findSimilar(name, at)
+	}
+	return x.similar[name]
+}
+
+func (x *Index) findSimilar(name string, at Place) string {
 	collection, short := splitName(name)
 	var names []string
 	for ours := range x.ours {
