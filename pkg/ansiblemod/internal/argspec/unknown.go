@@ -103,7 +103,10 @@ func Completion(typed string, names []string) string {
 
 // normalize makes min_size, min-size and MinSize the same.
 func normalize(name string) string {
-	return strings.NewReplacer("_", "", "-", "", " ", "").Replace(strings.ToLower(name))
+	for _, separator := range []string{"_", "-", " "} {
+		name = strings.ReplaceAll(name, separator, "")
+	}
+	return strings.ToLower(name)
 }
 
 // editDistance counts the letters to add, drop, change or swap to turn a into b.
