@@ -2,6 +2,7 @@ package ansiblemod
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -56,7 +57,9 @@ func runProcess(m runner, argv []string) {
 		}
 	}
 	output, status := command(withPluginProgress(UntilStopped(stdout)), m, argv)
-	if _, err := stdout.Write(append(output, '\n')); err != nil {
+	_, err := stdout.Write(append(output, '\n'))
+	// Closing it lets the caller go on while the kernel takes this process down.
+	if errors.Join(err, stdout.Close()) != nil {
 		status = 1
 	}
 	os.Exit(status)

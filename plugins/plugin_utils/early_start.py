@@ -26,7 +26,7 @@ def serve() -> None:
         try:
             return run_task(worker)
         finally:
-            process.discard_unused()
+            process.clean_up()
 
     WorkerProcess._run = run_task_with_module_started
 

@@ -55,15 +55,20 @@ def _start(invocation: _Invocation) -> subprocess.Popen[bytes]:
 
 # At most one module, which waits for its options.
 _started_ahead: list[tuple[_Invocation, subprocess.Popen[bytes]]] = []
+# The same module once it has answered. Its exit takes half a millisecond, which the task need not wait for.
+_exiting: list[subprocess.Popen[bytes]] = []
 
 
 def start_ahead(executable: str, name: str, environment: Mapping[str, str], cwd: str) -> None:
-    """Start a process that `run` takes over, if it would have started exactly the same."""
+    """Start a process that `run` takes over, if it would have started exactly the same. clean_up must follow."""
     invocation = _invocation(executable, name, environment, cwd)
     _started_ahead.append((invocation, _start(invocation)))
 
 
-def discard_unused() -> None:
+def clean_up() -> None:
+    """See to it that the process of start_ahead is gone, whether it was used or not."""
+    if _exiting:
+        _exiting.pop().wait()
     if _started_ahead:
         _, child = _started_ahead.pop()
         child.kill()
@@ -78,10 +83,11 @@ def run(
     If Ansible is stopped meanwhile, the module is cancelled and awaited. label starts its progress lines.
     """
     invocation = _invocation(executable, name, environment, cwd)
-    if _started_ahead and _started_ahead[0][0] == invocation:
+    started_ahead = bool(_started_ahead) and _started_ahead[0][0] == invocation
+    if started_ahead:
         _, child = _started_ahead.pop()
     else:
-        discard_unused()
+        clean_up()
         child = _start(invocation)
     with stopping.deferred(name, child.terminate) as signals:
         relay = progress.Relay(label, signals)
@@ -91,14 +97,19 @@ def run(
             if stopping.main_process_died() or not _answers_within(child, stopping.WATCH_INTERVAL):
                 stopping.watch_main_process()
             stdout, stderr = relay.communicate(child)
+            if started_ahead and not signals and stdout.endswith(b"}\n"):
+                _exiting.append(child)  # Ansible looks at rc only when there is no result
+            else:
+                child.wait()
         except BaseException:  # the task's `timeout` keyword
             child.terminate()
             relay.communicate(child)
+            child.wait()
             raise
         if signals:
             stopping.tell(f"{name}: {_outcome(arguments, stdout)}")
     return {
-        "rc": child.returncode,
+        "rc": child.returncode or 0,
         "stdout": stdout.decode(errors="replace"),
         "stderr": stderr.decode(errors="replace"),
     }

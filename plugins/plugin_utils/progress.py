@@ -45,7 +45,7 @@ class Relay:
         self._stderr = bytearray()
 
     def communicate(self, child: subprocess.Popen[bytes]) -> tuple[bytes, bytes]:
-        """Do what child.communicate does, without the lines shown. It can be called again after an exception."""
+        """Return all of stdout and stderr, without the lines shown. It can be called again after an exception."""
         assert child.stdout and child.stderr
         with selectors.DefaultSelector() as selector:
             selector.register(child.stdout, selectors.EVENT_READ, self._stdout.extend)
@@ -58,7 +58,6 @@ class Relay:
                         stream.data(data)
                     else:
                         selector.unregister(stream.fileobj)
-        child.wait()
         child.stdout.close()
         child.stderr.close()
         return bytes(self._stdout), bytes(self._stderr) + self._unfinished_line.partition(_MARK)[0]

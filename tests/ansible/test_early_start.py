@@ -48,6 +48,6 @@ def test_a_module_starts_early_and_is_used_only_if_it_fits(spied, tmp_path):
     assert run.result("changed")["variable"] == "late"
     counts = {name: len(started(name)) for name in ("plain", "changed", "failed", "skipped", "foreign")}
     assert counts == {"plain": 1, "changed": 2, "failed": 1, "skipped": 0, "foreign": 0}
-    for unused in (started("changed")[0], started("failed")[0]):
+    for process in (*started("plain"), *started("changed"), *started("failed")):
         with pytest.raises(ProcessLookupError):
-            os.kill(int(unused), 0)
+            os.kill(int(process), 0)
