@@ -11,7 +11,7 @@ const (
 	Namespace  = "ansiblego"
 	Name       = "aws"
 	Collection = Namespace + "." + Name
-	Version    = "0.1.0"
+	Version    = "0.2.0"
 	// CollectionPath is where the collection lies in a directory of collections.
 	CollectionPath = "ansible_collections/" + Namespace + "/" + Name
 	// Command is the file name of the executable that holds every module.
