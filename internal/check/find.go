@@ -6,6 +6,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/ansiblego/ansible-go-aws/internal/sorting"
 )
 
 // foundFile is a file that may hold plays or tasks.
@@ -52,7 +54,7 @@ func (f *finder) addDirectory(name, dir string) {
 		f.checker.reportUnread(Error, Position{File: name}, "cannot be read: %v", errors.Unwrap(err))
 	}
 	// Links go last, so that a file is reported under its own name.
-	slices.SortStableFunc(entries, func(a, b os.DirEntry) int {
+	sorting.SortStableFunc(entries, func(a, b os.DirEntry) int {
 		return int(a.Type()&os.ModeSymlink) - int(b.Type()&os.ModeSymlink)
 	})
 	for _, entry := range entries {

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/ansiblego/ansible-go-aws/internal/check/source"
+	"github.com/ansiblego/ansible-go-aws/internal/sorting"
 	"github.com/ansiblego/ansible-go-aws/pkg/ansiblemod"
 )
 
@@ -99,14 +100,14 @@ func (r *Result) Count(level Level) (count int) {
 
 // sort orders the lists, and drops what was found twice.
 func (r *Result) sort() {
-	slices.SortFunc(r.Findings, func(a, b Finding) int {
+	sorting.SortFunc(r.Findings, func(a, b Finding) int {
 		return cmp.Or(a.compare(b.Position), cmp.Compare(a.Level, b.Level), cmp.Compare(a.Message, b.Message))
 	})
 	r.Findings = slices.Compact(r.Findings)
-	slices.SortStableFunc(r.Tasks, func(a, b Task) int {
+	sorting.SortStableFunc(r.Tasks, func(a, b Task) int {
 		return cmp.Or(a.compare(b.Position), cmp.Compare(a.Name, b.Name))
 	})
-	slices.SortFunc(r.Unread, Position.compare)
+	sorting.SortFunc(r.Unread, Position.compare)
 	r.Unread = slices.Compact(r.Unread)
 }
 
