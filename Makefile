@@ -22,7 +22,7 @@ ANSIBLE_VERSIONS := 2.9 2.16 newest
 PYTEST = .venv/bin/pytest --numprocesses 4 --dist worksteal $(PYTEST_ARGS)
 
 .DEFAULT_GOAL := build
-.PHONY: build binaries demo test test-go test-python test-compat test-extras lint lint-go lint-python
+.PHONY: build binaries demo sandbox test test-go test-python test-compat test-extras lint lint-go lint-python
 .PHONY: $(addprefix test-on-,$(ANSIBLE_VERSIONS)) venv venv-2.9 venv-2.16 venv-newest venv-full clean help FORCE
 
 build: binaries ## Build every module and ansible-go-aws into bin/ (one of them: make bin/ec2_asg)
@@ -43,6 +43,9 @@ bin/ansible-go-aws: FORCE
 
 demo: build build/fakeaws venv ## Take a cluster through its life, build a web tier, and make a good and a bad rollout, in an emulated AWS on loopback
 	@.venv/bin/python -m tools.demo build/fakeaws
+
+sandbox: bin/ansible-go-aws build/fakeaws venv ## Open a shell in the emulated AWS account that the guides use
+	@.venv/bin/python -m tools.sandbox --boot 4s
 
 build/fakeaws: FORCE
 	$(GO_BUILD) -o $@ ./tests/fakeaws
