@@ -21,7 +21,7 @@ var probeSource []byte
 
 var (
 	errMissing = errors.New("the settings name an installation that has moved or is missing, so Ansible does not start")
-	errHidden  = errors.New("ANSIBLE_INVENTORY_PLUGINS hides the switch, so Ansible does not start. " +
+	errHidden  = errors.New("ANSIBLE_INVENTORY_PLUGINS hides the plugin ansible_go_aws, so Ansible does not start. " +
 		`Run eval "$(ansible-go-aws env)" after setting it, or unset it`)
 )
 
@@ -92,9 +92,9 @@ func (i installation) describe(found report, dir string, all bool) (string, erro
 	}
 	if len(wrongRows) > 0 {
 		fmt.Fprintln(&b, i.advice(found, shadows))
-		return b.String(), fmt.Errorf("%d of %d names do not run this installation's binaries", len(wrongRows), len(rows))
+		return b.String(), fmt.Errorf("%d of %d module names do not run this installation's Go binaries", len(wrongRows), len(rows))
 	}
-	fmt.Fprintf(&b, "All %d names run the Go binaries.\n", len(rows))
+	fmt.Fprintf(&b, "All %d module names run the Go binaries.\n", len(rows))
 	if !slices.Equal(found.Enabled, []string{switchPlugin}) {
 		b.WriteString(failsOpen)
 	}
@@ -104,7 +104,7 @@ func (i installation) describe(found report, dir string, all bool) (string, erro
 const switchOn = "Run\n    eval \"$(ansible-go-aws env)\"\nor put the lines from `ansible-go-aws env --cfg` in ansible.cfg. " +
 	"A variable overrides the same setting in that file."
 
-const failsOpen = "\nWARNING: if this installation moves or is missing, Ansible will run the Python modules without a word.\n" +
+const failsOpen = "\nWARNING: if this installation moves or is missing, Ansible will run the Python modules with no warning.\n" +
 	"The settings are those of 0.1.0, or " + switchPlugin + " is not the only enabled inventory plugin.\n" + switchOn + "\n"
 
 func table(rows []string) string {
@@ -137,11 +137,11 @@ func unsupported(version string) bool {
 func (i installation) advice(found report, shadows []string) string {
 	switch {
 	case unsupported(found.Version):
-		return "This Ansible cannot be switched over. Use 2.9, or 2.13 or later."
+		return "This release of Ansible is not supported. Use 2.9, or 2.13 or later."
 	case found.Switch == "":
-		return "Ansible is not switched over. " + switchOn
+		return "Ansible is not set up to use the Go modules. " + switchOn
 	case !i.switched(found):
-		return "Ansible is switched to another installation. " + switchOn
+		return "Ansible uses another installation of ansible-go-aws. " + switchOn
 	}
 	shadows = slices.DeleteFunc(shadows, func(path string) bool {
 		return path == "" || strings.Contains(path, "/ansible_collections/")
@@ -150,7 +150,7 @@ func (i installation) advice(found report, shadows []string) string {
 		return "This installation lacks some modules. Build or install it again."
 	}
 	slices.Sort(shadows)
-	return "A module in a library directory takes a short name from us. Remove or rename\n    " +
+	return "A module in a library directory has the same short name as a Go module, and runs in its place. Remove or rename\n    " +
 		strings.Join(slices.Compact(shadows), "\n    ") + "\nor write the task's name in full, as " + catalog.Collection + ".NAME."
 }
 
@@ -189,7 +189,7 @@ func probe(dir string) (found report, err error) {
 	}
 	data, err := os.ReadFile(filepath.Join(plugins, "report.json"))
 	if err != nil {
-		return found, fmt.Errorf("this Ansible did not load our plugin, which needs Python 3.8 or later. It said:\n%s", out)
+		return found, fmt.Errorf("this Ansible did not load the plugin of ansible-go-aws, which needs Python 3.8 or later. It said:\n%s", out)
 	}
 	err = json.Unmarshal(data, &found)
 	return found, err

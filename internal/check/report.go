@@ -73,7 +73,7 @@ func (r *Result) summary() (lines []string) {
 	against := " against Ansible " + r.AnsibleVersion
 	if r.NoAnsible != "" {
 		against = ""
-		lines = append(lines, "Not checked: whether the modules that are not ours are installed, because "+r.NoAnsible+".")
+		lines = append(lines, "Not checked: whether the Python modules are installed, because "+r.NoAnsible+".")
 	}
 	lines = append(lines, fmt.Sprintf("Checked %s%s: %s, %s.",
 		counted(r.Files, "file"), against, counted(r.Count(Error), "error"), counted(r.Count(Warning), "warning")))

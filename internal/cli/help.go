@@ -63,7 +63,7 @@ func (a *App) printOverview() error {
 		}
 		fmt.Fprintf(&b, "  %-33s %s\n", description.Module, description.ShortDescription)
 	}
-	b.WriteString("\nOnce switched on, \"ansible-doc -l ansiblego.aws\" lists them too.\n")
+	b.WriteString("\nAfter eval \"$(ansible-go-aws env)\", \"ansible-doc -l ansiblego.aws\" lists them too.\n")
 	_, err := io.WriteString(a.Out, b.String())
 	return err
 }

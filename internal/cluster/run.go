@@ -43,7 +43,7 @@ type Request struct {
 	AllowShrink bool              `arg:"allow_shrink" default:"false" doc:"Whether the cluster may end with fewer nodes than it has now."`
 	Destroy     string            `arg:"destroy" doc:"What destroy deletes: CLUSTER, CLUSTER.NODE_GROUP or CLUSTER.NODE_GROUP.SERIAL."`
 	UserData    map[string]string `arg:"user_data,hidden" doc:"User data, by the name of the group. It never appears in the output."`
-	Wait        bool              `arg:"wait" default:"true" doc:"Whether retire, rollback and inventory wait for the generation that stays to serve. If not, they fail at once, which suits check mode."`
+	Wait        bool              `arg:"wait" default:"true" doc:"Whether retire, rollback and inventory wait for the generation that stays to be healthy. If not, they fail at once, which suits check mode."`
 	Memory      *Memory           `arg:"memory" doc:"The memory that the previous task of the same Ansible run returned."`
 }
 

@@ -25,7 +25,7 @@ type NodeGroup struct {
 	MinSize     int32  `arg:"min_size,required" min:"0" doc:"Fewest nodes."`
 	MaxSize     int32  `arg:"max_size,required" min:"0" doc:"Most nodes."`
 	InitialSize int32  `arg:"initial_size" default:"0" min:"0" doc:"Desired capacity of the first generation, if above min_size."`
-	Canary      bool   `arg:"canary" default:"false" doc:"Whether an upgrade starts with one node, and grows only once that serves."`
+	Canary      bool   `arg:"canary" default:"false" doc:"Whether an upgrade starts with one node, and grows only once that node is healthy."`
 
 	Image           Image            `arg:"image,required" doc:"The image of a new generation."`
 	InstanceTypes   []string         `arg:"instance_types,required" doc:"Instance types, in order of priority."`

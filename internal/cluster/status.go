@@ -23,7 +23,7 @@ type GroupStatus struct {
 	MinSize       int32  `json:"min_size" doc:"Fewest nodes."`
 	Desired       int32  `json:"desired_capacity" doc:"Desired capacity."`
 	MaxSize       int32  `json:"max_size" doc:"Most nodes."`
-	Serving       int32  `json:"serving" doc:"The capacity that serves."`
+	Serving       int32  `json:"serving" doc:"The capacity that is in service and passes its health checks."`
 }
 
 // report is one reading of the cluster.

@@ -17,7 +17,7 @@ import (
 // Configuration is a launch configuration of either kind.
 type Configuration struct {
 	astypes.LaunchConfiguration
-	LaunchTemplate *astypes.LaunchTemplateSpecification `json:"launch_template,omitempty" doc:"The launch template that stands in for it. Absent for a real launch configuration."`
+	LaunchTemplate *astypes.LaunchTemplateSpecification `json:"launch_template,omitempty" doc:"The launch template that is used in its place. Absent for a real launch configuration."`
 }
 
 // Read returns the template as a launch configuration, or nil if it has just been deleted.

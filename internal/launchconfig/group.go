@@ -44,11 +44,11 @@ func Resolve(ctx context.Context, cfg aws.Config, name string, current *astypes.
 	case found.Denied != nil && currentName == TemplateName(name):
 		return Source{Template: current}, nil
 	case found.Denied != nil && StandsIn(currentName):
-		return Source{}, fmt.Errorf("the group launches from a template that stands in for a launch configuration, so one may stand in for %s too: %w", name, found.Denied)
+		return Source{}, fmt.Errorf("the group uses a fallback launch template in place of a launch configuration, so %s may be one too: %w", name, found.Denied)
 	case found.Configuration != nil:
 		return Source{Configuration: name}, nil
 	case found.Denied != nil:
-		return Source{}, fmt.Errorf("launch configuration %s was not found, unless a launch template stands in for it: %w", name, found.Denied)
+		return Source{}, fmt.Errorf("launch configuration %s was not found, and a fallback launch template of that name could not be looked up: %w", name, found.Denied)
 	}
 	return Source{}, fmt.Errorf("launch configuration %s was %w", name, ErrNotFound)
 }

@@ -22,7 +22,7 @@ func Read(ctx context.Context, cfg aws.Config, names []string, wanted func(name 
 			return nil, err
 		}
 		if len(names) == 0 || len(found.Configurations) < len(names) {
-			ansiblemod.Warnf(ctx, "Launch templates that stand in for launch configurations are not listed: ec2:DescribeLaunchTemplates is denied.")
+			ansiblemod.Warnf(ctx, "Fallback launch templates, which replace launch configurations, are not listed: ec2:DescribeLaunchTemplates is denied.")
 		}
 	}
 	templates := slices.DeleteFunc(found.Templates, func(t Template) bool { return t.Name == "" || !wanted(t.Name) })

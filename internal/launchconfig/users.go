@@ -96,7 +96,7 @@ func CheckNoStandIn(ctx context.Context, cfg aws.Config, names []string, denied 
 	for _, use := range uses {
 		standsFor := func(name string) bool { return TemplateName(name) == use.TemplateName }
 		if StandsIn(use.TemplateName) && (len(names) == 0 || slices.ContainsFunc(names, standsFor)) {
-			return fmt.Errorf("group %s launches from a template that stands in for a launch configuration: %w", use.Group, denied)
+			return fmt.Errorf("group %s uses a fallback launch template in place of a launch configuration: %w", use.Group, denied)
 		}
 	}
 	return nil

@@ -43,7 +43,7 @@ func (c creation) create(ctx context.Context) error {
 		return err
 	}
 	if c.options.Kind == kindConfiguration {
-		return fmt.Errorf("%w. With kind=auto, a launch template would stand in for it", err)
+		return fmt.Errorf("%w. With kind=auto, the task would fall back to a launch template", err)
 	}
 	err = c.checkTemplatePossible()
 	if err == nil {
@@ -52,7 +52,7 @@ func (c creation) create(ctx context.Context) error {
 	if err != nil {
 		return fmt.Errorf("%s, and creating a launch template instead failed: %w", reason, err)
 	}
-	ansiblemod.Warnf(ctx, "%s, so launch template %s stands in for %s. Keep using it as a launch configuration, under that name.",
+	ansiblemod.Warnf(ctx, "%s, so launch template %s was created as a fallback. Keep using it as the launch configuration %s.",
 		reason, launchconfig.TemplateName(c.options.Name), c.options.Name)
 	return nil
 }

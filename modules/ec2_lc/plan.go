@@ -37,7 +37,7 @@ func (k keeper) planDeletion(ctx context.Context, steps *resource.Steps, have *s
 	template := have.found.Template
 	if have.config == nil {
 		if have.found.Denied != nil && k.options.Kind == kindAuto {
-			ansiblemod.Warnf(ctx, "There is no launch configuration %s, but a launch template that stands in for it would not be seen or deleted: "+
+			ansiblemod.Warnf(ctx, "There is no launch configuration %s, but a fallback launch template of that name would not be seen or deleted: "+
 				"ec2:DescribeLaunchTemplates is denied. Allow it, or set kind=launch_configuration.", name)
 		}
 		return nil

@@ -14,13 +14,13 @@ import (
 
 type result struct {
 	Name           *string                              `json:"name" doc:"Name of the launch configuration."`
-	ARN            *string                              `json:"arn" doc:"Its ARN, or that of the launch template that stands in for it. Null until it exists."`
+	ARN            *string                              `json:"arn" doc:"Its ARN, or that of its fallback launch template. Null until it exists."`
 	CreatedTime    *string                              `json:"created_time" doc:"When it was created, as in 2017-12-01 21:39:00.123000+00:00. Null until it exists."`
 	ImageID        *string                              `json:"image_id" doc:"The AMI."`
 	InstanceType   *string                              `json:"instance_type" doc:"The instance type."`
 	SecurityGroups []string                             `json:"security_groups" doc:"Ids of the security groups."`
 	Kind           *string                              `json:"kind" doc:"launch_configuration or launch_template. Null in check mode when AWS has yet to decide."`
-	LaunchTemplate *astypes.LaunchTemplateSpecification `json:"launch_template,omitempty" doc:"The launch template that stands in for it, if one does."`
+	LaunchTemplate *astypes.LaunchTemplateSpecification `json:"launch_template,omitempty" doc:"The launch template that is used in its place, if there is one."`
 	Drift          []string                             `json:"drift" doc:"The options in which the existing launch configuration differs from the task."`
 	Result         settings                             `json:"result" doc:"All that is stored, with the user data masked."`
 }

@@ -17,7 +17,7 @@ def test_status_when_switched_on(ansible):
 
 def test_status_when_off_or_on_another_installation(unswitched, spied):
     off = unswitched.command(BIN / "ansible-go-aws", "status", "--all", fails=True).output
-    assert "not switched over" in off
+    assert "not set up to use the Go modules" in off
     assert 'eval "$(ansible-go-aws env)"' in off
     assert re.search(r"^ansiblego.aws.ec2_asg +nothing$", off, re.MULTILINE)
     assert "another installation" in spied.command(BIN / "ansible-go-aws", "status", fails=True).output

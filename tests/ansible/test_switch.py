@@ -116,7 +116,7 @@ def test_status_names_a_variable_that_hides_the_switch(unswitched, spies):
     unswitched.env["ANSIBLE_INVENTORY_PLUGINS"] = "lists"
     assert_nothing_runs(unswitched, "No inventory plugins available")
     status = unswitched.command(spies / "bin/ansible-go-aws", "status", fails=True).output
-    assert "ANSIBLE_INVENTORY_PLUGINS hides the switch" in status
+    assert "ANSIBLE_INVENTORY_PLUGINS hides the plugin ansible_go_aws" in status
     assert binary(switched_to(spies, unswitched.env, unswitched.cwd).tasks([TASK]).tasks[0].result) == "ec2_asg"
 
 
@@ -141,4 +141,4 @@ def test_the_lines_of_the_first_release_work_and_status_flags_them(unswitched, s
     (tmp_path / "ansible.cfg").write_text(f"[defaults]\nbecome_plugins = {switch}\nvars_plugins = {switch}\n")
     assert binary(unswitched.tasks([TASK]).tasks[0].result) == "ec2_asg"
     assert binary(unswitched.adhoc("ec2_asg").tasks[0].result) == "ec2_asg"
-    assert "without a word" in unswitched.command(spies / "bin/ansible-go-aws", "status").output
+    assert "with no warning" in unswitched.command(spies / "bin/ansible-go-aws", "status").output

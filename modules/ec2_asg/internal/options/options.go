@@ -57,16 +57,16 @@ type Options struct {
 	ReplaceAll        bool     `arg:"replace_all_instances" default:"false" doc:"Whether to replace the instances that the group had before the task."`
 	ReplaceInstances  []string `arg:"replace_instances" default:"" doc:"Ids of instances to replace."`
 	ReplaceBatchSize  int      `arg:"replace_batch_size" default:"1" min:"1" doc:"How many instances to replace at a time."`
-	ReplaceBatchPause *int32   `arg:"replace_batch_pause" min:"0" doc:"Seconds for which a batch's new instances must serve before old ones go. When omitted, the group's default instance warm-up, or else 0."`
+	ReplaceBatchPause *int32   `arg:"replace_batch_pause" min:"0" doc:"Seconds for which a batch's new instances must stay healthy before old ones are terminated. When omitted, the group's default instance warm-up, or else 0."`
 	LCCheck           bool     `arg:"lc_check" default:"true" doc:"Whether to spare instances that already run the group's launch configuration."`
 	LTCheck           bool     `arg:"lt_check" default:"true" doc:"Whether to spare instances that already run the group's launch template and version."`
 
 	DetachInstances []string `arg:"detach_instances" default:"" doc:"Ids of instances to take out of the group and leave running."`
 	Decrement       bool     `arg:"decrement_desired_capacity" default:"false" doc:"Whether detaching an instance that is in service lowers the desired capacity. A desired_capacity given in the same task is the final value."`
 
-	WaitForInstances bool   `arg:"wait_for_instances" default:"true" doc:"Whether to wait until the desired capacity is in service, until new balancers serve before old ones are detached, and until a group is empty before it is deleted. A replacement always waits for each batch."`
+	WaitForInstances bool   `arg:"wait_for_instances" default:"true" doc:"Whether to wait until the desired capacity is in service, until new balancers report healthy instances before old ones are detached, and until a group is empty before it is deleted. A replacement always waits for each batch."`
 	WaitForBalancers string `arg:"wait_for_balancers" choices:"min_size,desired_capacity" doc:"With wait_for_instances and the ELB health check, how many instances must be healthy in every attached balancer. When omitted, min_size if the task names balancers, and otherwise none."`
-	IgnoreBalancers  bool   `arg:"ignore_balancer_health" default:"false" doc:"Whether to replace instances, swap balancers and wait without asking the balancers. An instance then counts as soon as it runs, even if it cannot serve."`
+	IgnoreBalancers  bool   `arg:"ignore_balancer_health" default:"false" doc:"Whether to replace instances, swap balancers and wait without asking the balancers. An instance then counts as soon as it runs, even if it fails their health checks."`
 	WaitTimeout      int32  `arg:"wait_timeout" default:"300" min:"0" doc:"Seconds allowed for each wait, such as that for one batch. The time that instances take to drain is not counted."`
 }
 
