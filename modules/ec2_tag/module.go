@@ -9,6 +9,7 @@ import (
 
 	"github.com/ansiblego/ansible-go-aws/internal/awsx"
 	"github.com/ansiblego/ansible-go-aws/internal/ec2x"
+	"github.com/ansiblego/ansible-go-aws/internal/preview"
 	"github.com/ansiblego/ansible-go-aws/internal/resource"
 	"github.com/ansiblego/ansible-go-aws/pkg/ansiblemod"
 )
@@ -83,5 +84,11 @@ func plan(ctx context.Context, p params) (*ansiblemod.Plan[result], error) {
 	if err != nil {
 		return nil, err
 	}
-	return resource.Plan(ctx, &keeper{params: p, client: client})
+	planned, err := resource.Plan(ctx, &keeper{params: p, client: client})
+	if err != nil {
+		return nil, err
+	}
+	// Tags set in check mode are not carried. Real ones outdate what earlier tasks would have made of the resource.
+	preview.Join(planned, []preview.Subject{{ID: p.Resource}}, func(context.Context) error { return nil })
+	return planned, nil
 }

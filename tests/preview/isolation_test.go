@@ -188,3 +188,14 @@ func TestARealTaskRefusesAPlaceholder(t *testing.T) {
 		modtest.Fails(w, w.account.Bind(moduleNamed(w, "ec2_ami_info")), args{"image_ids": placeholder}, "option 'image_ids' holds a placeholder")
 	})
 }
+
+func TestRealTagsShowInALaterPreview(t *testing.T) {
+	inWorld(t, func(w *world) {
+		r := w.newRun()
+		id := r.task("ec2_launch_template", w.template("t3.small")).Get("template.launch_template_id").Str
+		r.task("ec2_launch_template", w.template("t3.large").Check())
+		r.task("ec2_tag", args{"resource": id, "tags": args{"team": "shop"}})
+		later := r.task("ec2_launch_template", w.template("t3.large").Check())
+		modtest.Has(w, later, map[string]string{"template.tags.team": `"shop"`})
+	})
+}
