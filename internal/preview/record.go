@@ -103,9 +103,9 @@ func lookUp(ctx context.Context, kind, nameOrID string) (record, bool) {
 // All returns the things of the kind that earlier tasks would have made or changed.
 func (k Kind[T]) All(ctx context.Context) []T {
 	var values []T
-	for _, r := range sessionOf(ctx).records {
+	for _, r := range recordsOf(ctx, string(k)) {
 		var value T
-		if r.Kind == string(k) && !r.deleted() && json.Unmarshal(r.Value, &value) == nil {
+		if !r.deleted() && json.Unmarshal(r.Value, &value) == nil {
 			values = append(values, value)
 		}
 	}
@@ -122,25 +122,41 @@ type Match struct {
 // Over lays the records of a kind over a list from AWS. subjectOf names a listed item.
 // choose turns a record into an item, and says whether the request would have matched it.
 func Over[T, Item any](ctx context.Context, kind Kind[T], listed []Item, subjectOf func(Item) Subject, choose func(T, Match) (Item, bool)) []Item {
-	for _, r := range sessionOf(ctx).records {
-		var value T
-		if r.Kind != string(kind) || json.Unmarshal(r.Value, &value) != nil {
-			continue
-		}
-		at := slices.IndexFunc(listed, func(item Item) bool { return r.is(subjectOf(item)) })
-		var item Item
-		matches := false
-		if !r.deleted() {
-			item, matches = choose(value, Match{Subject: r.Subject, Listed: at >= 0})
-		}
-		switch {
-		case matches && at >= 0:
-			listed[at] = item
-		case matches:
-			listed = append(listed, item)
-		case at >= 0:
-			listed = slices.Delete(listed, at, at+1)
+	records := recordsOf(ctx, string(kind))
+	if len(records) == 0 {
+		return listed
+	}
+	wasListed := make([]bool, len(records))
+	items := listed[:0]
+	for i := range listed {
+		if at := indexOf(records, subjectOf(listed[i])); at >= 0 {
+			wasListed[at] = true
+		} else {
+			items = append(items, listed[i])
 		}
 	}
-	return listed
+	for at, r := range records {
+		var value T
+		if r.deleted() || json.Unmarshal(r.Value, &value) != nil {
+			continue
+		}
+		if item, matches := choose(value, Match{Subject: r.Subject, Listed: wasListed[at]}); matches {
+			items = append(items, item)
+		}
+	}
+	return items
+}
+
+func recordsOf(ctx context.Context, kind string) []record {
+	var records []record
+	for _, r := range sessionOf(ctx).records {
+		if r.Kind == kind {
+			records = append(records, r)
+		}
+	}
+	return records
+}
+
+func indexOf(records []record, subject Subject) int {
+	return slices.IndexFunc(records, func(r record) bool { return r.is(subject) })
 }

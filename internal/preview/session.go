@@ -100,15 +100,15 @@ func Delete(ctx context.Context, subjects ...Subject) {
 	}
 }
 
-// Join makes a finished plan part of the preview. In check mode, pretend takes the place of
-// steps that write, and calls Keep and Delete. A real task drops the records of its subjects.
-func Join[R any](plan *ansiblemod.Plan[R], subjects []Subject, pretend func(context.Context) error) {
-	plan.Prepare = func(ctx context.Context) error {
+// Join returns a plan's Prepare, which makes it part of the preview. In check mode, pretend takes the place of
+// the steps if the plan writes, and calls Keep and Delete. A real task drops the records of its subjects.
+func Join(subjects []Subject, writes func() bool, pretend func(context.Context) error) func(context.Context) error {
+	return func(ctx context.Context) error {
 		s := sessionOf(ctx)
 		if !ansiblemod.CheckMode(ctx) {
 			return s.forget(ctx, subjects)
 		}
-		if !plan.Writes() {
+		if !writes() {
 			return nil
 		}
 		if err := pretend(ctx); err != nil {
@@ -151,10 +151,8 @@ func (s *session) commit(ctx context.Context) error {
 }
 
 func valueOf(records []record, subject Subject) []byte {
-	for _, r := range records {
-		if r.is(subject) {
-			return r.Value
-		}
+	if at := indexOf(records, subject); at >= 0 {
+		return records[at].Value
 	}
 	return nil
 }

@@ -1,11 +1,9 @@
 package resource
 
 import (
-	"cmp"
 	"context"
 
 	"github.com/ansiblego/ansible-go-aws/internal/preview"
-	"github.com/ansiblego/ansible-go-aws/pkg/ansiblemod"
 )
 
 // Previewer is a Resource whose changes in check mode reach the later tasks of a run.
@@ -18,13 +16,13 @@ type Previewer[State any] interface {
 	Pretend(ctx context.Context, have, want *State) error
 }
 
-func joinPreview[State, Result any](plan *ansiblemod.Plan[Result], r Previewer[State], have, want *State) {
-	subjects := r.Subjects(cmp.Or(have, want))
-	preview.Join(plan, subjects, func(ctx context.Context) error {
-		if want == nil {
+// joinPreview is not generic, since every module would then link a copy of it.
+func joinPreview(subjects []preview.Subject, deletes bool, writes func() bool, pretend func(context.Context) error) func(context.Context) error {
+	if deletes {
+		pretend = func(ctx context.Context) error {
 			preview.Delete(ctx, subjects...)
 			return nil
 		}
-		return r.Pretend(ctx, have, want)
-	})
+	}
+	return preview.Join(subjects, writes, pretend)
 }

@@ -76,7 +76,8 @@ func Plan[State, Result any](ctx context.Context, r Resource[State, Result]) (*a
 		},
 	}
 	if previewer, carried := r.(Previewer[State]); carried {
-		joinPreview(plan, previewer, have, want)
+		pretend := func(ctx context.Context) error { return previewer.Pretend(ctx, have, want) }
+		plan.Prepare = joinPreview(previewer.Subjects(cmp.Or(have, want)), want == nil, steps.Writes, pretend)
 	}
 	return plan, nil
 }

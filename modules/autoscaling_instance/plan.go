@@ -70,7 +70,7 @@ func plan(ctx context.Context, p params) (*ansiblemod.Plan[result], error) {
 	r.planProtection()
 	r.planHealth()
 	r.plan.Reread = r.reread
-	preview.Join(r.plan, []preview.Subject{asgx.PlannedGroups.Named(p.GroupName)}, func(ctx context.Context) error {
+	r.plan.Prepare = preview.Join([]preview.Subject{asgx.PlannedGroups.Named(p.GroupName)}, r.plan.Writes, func(ctx context.Context) error {
 		asgx.KeepGroup(ctx, cfg, r.groupAfter(*group, want), nil)
 		return nil
 	})

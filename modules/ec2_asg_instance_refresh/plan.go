@@ -39,7 +39,7 @@ func planRefresh(ctx context.Context, cfg aws.Config, p params) (*plan, error) {
 		Reread: func(context.Context) (*result, error) { return &result{Refresh: r.current}, nil },
 	}
 	subjects := []preview.Subject{asgx.PlannedGroups.Named(p.Name)}
-	preview.Join(out, subjects, func(ctx context.Context) error { return r.pretend(ctx, out.Result.Refresh) })
+	out.Prepare = preview.Join(subjects, out.Writes, func(ctx context.Context) error { return r.pretend(ctx, out.Result.Refresh) })
 	if p.State == "cancelled" {
 		r.planCancel(out)
 		return out, nil

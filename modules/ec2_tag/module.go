@@ -89,6 +89,6 @@ func plan(ctx context.Context, p params) (*ansiblemod.Plan[result], error) {
 		return nil, err
 	}
 	// Tags set in check mode are not carried. Real ones outdate what earlier tasks would have made of the resource.
-	preview.Join(planned, []preview.Subject{{ID: p.Resource}}, func(context.Context) error { return nil })
+	planned.Prepare = preview.Join([]preview.Subject{{ID: p.Resource}}, planned.Writes, func(context.Context) error { return nil })
 	return planned, nil
 }

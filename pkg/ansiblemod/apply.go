@@ -24,7 +24,14 @@ func planAndApply[R any](ctx context.Context, t *task, makePlan func() (*Plan[R]
 	var diff map[string]any
 	var firstConflict error
 	for pause := firstPlanPause; ; pause *= 2 {
-		plan, err := preparedPlan(ctx, makePlan)
+		plan, err := makePlan()
+		for err == nil && plan.Prepare != nil {
+			err = plan.Prepare(ctx)
+			if !errors.Is(err, ErrPlanAgain) || ctx.Err() != nil {
+				break
+			}
+			plan, err = makePlan()
+		}
 		if err != nil {
 			return nil, err
 		}
@@ -63,19 +70,6 @@ func pauseToPlanAgain(ctx context.Context, pause time.Duration, conflict error) 
 		return false
 	case <-time.After(pause):
 		return true
-	}
-}
-
-func preparedPlan[R any](ctx context.Context, makePlan func() (*Plan[R], error)) (*Plan[R], error) {
-	for {
-		plan, err := makePlan()
-		if err != nil || plan.Prepare == nil {
-			return plan, err
-		}
-		err = plan.Prepare(ctx)
-		if !errors.Is(err, ErrPlanAgain) || ctx.Err() != nil {
-			return plan, err
-		}
 	}
 }
 
