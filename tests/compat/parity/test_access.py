@@ -48,7 +48,7 @@ def test_security_group(pair):
     pair.watched = (security_groups,)
     ssh = {"ports": [22], "cidr_ip": "10.0.0.0/8"}
     front = {"name": "front", "description": "Front ends", "vpc_id": world.vpc_id, "rules": [ssh], "tags": {"a": "1"}}
-    pair.run("check", front, check=True, group_id=None)
+    pair.run("check", front, check=True, changed=True, differs={"check-result": ["result.*"]})
     pair.run("create", front, changed=True)
     edited = front | {"rules": [{"proto": "all", "group_name": "front"}], "rules_egress": [ssh]}
     pair.run("edit", edited, changed=True)
