@@ -19,30 +19,24 @@ const (
 )
 
 // planAndApply makes a plan and runs its steps, more than once if a step asks for that.
-func planAndApply[R any](ctx context.Context, t *task, makePlan func() (*Plan[R], error)) (*R, error) {
+func planAndApply(ctx context.Context, t *task, makePlan func() (anyPlan, error)) (any, error) {
 	// The diff runs from the first plan that changed something to the last that did.
 	var diff map[string]any
 	var firstConflict error
 	for pause := firstPlanPause; ; pause *= 2 {
-		plan, err := makePlan()
-		for err == nil && plan.Prepare != nil {
-			err = plan.Prepare(ctx)
-			if !errors.Is(err, ErrPlanAgain) || ctx.Err() != nil {
-				break
-			}
-			plan, err = makePlan()
-		}
+		plan, err := preparedPlan(ctx, makePlan)
 		if err != nil {
 			return nil, err
 		}
 		changesBefore := countChanges(ctx)
-		err = plan.runSteps(ctx, t.check)
+		err = runSteps(ctx, plan.steps(), t.check)
 		changed := plan.Writes() && countChanges(ctx) > changesBefore
 		if (t.diff && changed) || testhook.DiffAlways(ctx) {
+			before, after := plan.sides()
 			if diff == nil {
-				diff = map[string]any{"before": diffSide(plan.Before)}
+				diff = map[string]any{"before": diffSide(before)}
 			}
-			diff["after"] = diffSide(plan.After)
+			diff["after"] = diffSide(after)
 		}
 		if err == nil {
 			if diff != nil {
@@ -73,6 +67,19 @@ func pauseToPlanAgain(ctx context.Context, pause time.Duration, conflict error) 
 	}
 }
 
+func preparedPlan(ctx context.Context, makePlan func() (anyPlan, error)) (anyPlan, error) {
+	for {
+		plan, err := makePlan()
+		if err != nil {
+			return nil, err
+		}
+		err = plan.prepare(ctx)
+		if !errors.Is(err, ErrPlanAgain) || ctx.Err() != nil {
+			return plan, err
+		}
+	}
+}
+
 func countChanges(ctx context.Context) (count int) {
 	update(ctx, func(t *task) { count = len(t.done) })
 	return count
@@ -83,8 +90,8 @@ func (p *Plan[R]) Writes() bool {
 	return slices.ContainsFunc(p.Steps, func(s Step) bool { return !s.ReadOnly })
 }
 
-func (p *Plan[R]) runSteps(ctx context.Context, check bool) error {
-	for _, step := range p.Steps {
+func runSteps(ctx context.Context, steps []Step, check bool) error {
+	for _, step := range steps {
 		if !check {
 			if err := step.run(ctx); err != nil {
 				return fmt.Errorf("%s: %w", step.Name, err)
@@ -95,16 +102,6 @@ func (p *Plan[R]) runSteps(ctx context.Context, check bool) error {
 		}
 	}
 	return nil
-}
-
-func (p *Plan[R]) result(ctx context.Context, check bool) (*R, error) {
-	if !check && len(p.Steps) > 0 && p.Reread != nil {
-		return p.Reread(ctx)
-	}
-	if p.Predict != nil {
-		return p.Predict(ctx)
-	}
-	return p.Result, nil
 }
 
 func (s Step) run(ctx context.Context) error {

@@ -12,48 +12,38 @@ import (
 	"github.com/ansiblego/ansible-go-aws/pkg/ansiblemod/internal/pyval"
 )
 
-func (m Module[P, R]) spec() (*argspec.Spec, error) {
-	spec, err := compile(reflect.TypeFor[P](), m.Rules)
-	if (m.Read == nil) == (m.Plan == nil) {
+func (d *declaration) spec() (*argspec.Spec, error) {
+	spec, err := compile(d.paramsType, d.rules)
+	if (d.read == nil) == (d.plan == nil) {
 		err = errors.New("it needs either Read or Plan")
 	}
 	if err != nil {
-		return nil, fmt.Errorf("module %s is declared wrongly: %w", m.Name, err)
+		return nil, fmt.Errorf("module %s is declared wrongly: %w", d.Name, err)
 	}
 	return spec, nil
 }
 
-func (m Module[P, R]) parse(t *task, text string, env func(string) (string, bool), params *P) error {
-	spec, err := m.spec()
+// parse returns a pointer to the module's parameters, filled in from the text of an args file.
+func (d *declaration) parse(t *task, text string, env func(string) (string, bool)) (params any, err error) {
+	spec, err := d.spec()
 	if err != nil {
-		return err
+		return nil, err
 	}
-	d := declaration{name: m.Name, subject: m.Subject, spec: spec, forgivingLists: m.ForgivingLists}
-	return d.parse(t, text, env, params)
-}
-
-// declaration is what parsing needs of a Module, without its types.
-type declaration struct {
-	name, subject  string
-	spec           *argspec.Spec
-	forgivingLists bool
-}
-
-func (d declaration) parse(t *task, text string, env func(string) (string, bool), params any) error {
 	args, err := readArguments(text)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	ignoreUnknown, err := t.takeSettings(args)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	values, err := t.validate(d.spec, args, &argspec.Validation{Env: env, IgnoreUnknown: ignoreUnknown, ForgivingLists: d.forgivingLists})
+	values, err := t.validate(spec, args, &argspec.Validation{Env: env, IgnoreUnknown: ignoreUnknown, ForgivingLists: d.forgivingLists})
 	if err != nil {
-		return err
+		return nil, err
 	}
-	t.subject = d.subjectOf(values)
-	return bind(d.spec, values, reflect.ValueOf(params).Elem(), "")
+	t.subject = d.subjectOf(spec, values)
+	params = d.newParams()
+	return params, bind(spec, values, reflect.ValueOf(params).Elem(), "")
 }
 
 func readArguments(text string) (*pyval.Dict, error) {

@@ -2,7 +2,6 @@ package ansiblemod
 
 import (
 	"fmt"
-	"reflect"
 	"slices"
 	"strings"
 )
@@ -48,33 +47,37 @@ type ReturnDoc struct {
 
 // Describe returns the module's documentation, or what is wrong with its declaration.
 func (m Module[P, R]) Describe() (Description, error) {
-	spec, err := m.spec()
+	return m.declaration().describe()
+}
+
+func (d *declaration) describe() (Description, error) {
+	spec, err := d.spec()
 	if err != nil {
 		return Description{}, err
 	}
-	permissions := allPermissions(m.Permissions, m.PermissionsIf)
+	permissions := allPermissions(d.permissions, d.permissionsIf)
 	cases, err := describePermissions(permissions, spec)
 	if err != nil {
-		return Description{}, fmt.Errorf("module %s is declared wrongly: %w", m.Name, err)
+		return Description{}, fmt.Errorf("module %s is declared wrongly: %w", d.Name, err)
 	}
-	d := Description{
-		Module:           m.Name,
-		Aliases:          m.Aliases,
-		ShortDescription: m.Summary,
-		Description:      m.Description,
-		Notes:            slices.Concat(m.Notes, describeRules(m.Rules)),
-		Examples:         strings.TrimLeft(m.Examples, "\n"),
+	described := Description{
+		Module:           d.Name,
+		Aliases:          d.Aliases,
+		ShortDescription: d.summary,
+		Description:      d.description,
+		Notes:            slices.Concat(d.notes, describeRules(d.rules)),
+		Examples:         strings.TrimLeft(d.examples, "\n"),
 		Permissions:      actionsOf(permissions),
 		PermissionCases:  cases,
-		Writes:           m.Plan != nil,
+		Writes:           d.plan != nil,
 		Options:          describeOptions(spec),
-		Returns:          describeFields(reflect.TypeFor[R]()),
+		Returns:          describeFields(d.resultType),
 	}
-	if d.Writes {
-		d.Returns["steps"] = ReturnDoc{
+	if described.Writes {
+		described.Returns["steps"] = ReturnDoc{
 			Description: "The changes made, in order, even if the task then failed. In check mode, those that would be made.",
 			Type:        "list", Elements: "str", Returned: "changed",
 		}
 	}
-	return d, nil
+	return described, nil
 }

@@ -81,19 +81,7 @@ const (
 // Inspect checks a task as a run would check its arguments, and reports every problem.
 // It changes nothing and reads no environment. An unknown value is never a problem.
 func (m Module[P, R]) Inspect(task Task) Inspection {
-	var params P
-	spec, err := m.spec()
-	if err != nil {
-		return Inspection{Problems: []Problem{{Message: err.Error()}}}
-	}
-	declared := inspected{spec: spec, forgivingLists: m.ForgivingLists, permissions: allPermissions(m.Permissions, m.PermissionsIf), params: &params}
-	if m.ValidatePart != nil {
-		declared.validatePart = func() error { return m.ValidatePart(&params) }
-	}
-	if m.Validate != nil {
-		declared.validate = func(ctx context.Context) error { return m.Validate(ctx, &params) }
-	}
-	return inspect(task, declared)
+	return m.declaration().inspect(task)
 }
 
 // Fails reports whether a run of the task would fail.
@@ -101,41 +89,35 @@ func (i Inspection) Fails() bool {
 	return slices.ContainsFunc(i.Problems, func(p Problem) bool { return !p.Warning })
 }
 
-// inspected is a module's declaration without its type parameters, so that an executable with many modules holds inspect once.
-type inspected struct {
-	spec           *argspec.Spec
-	forgivingLists bool
-	permissions    []Permission
-	// params points to an empty struct of the module's parameters.
-	params any
-	// These run the module's functions of the same names on params. Either may be nil.
-	validatePart func() error
-	validate     func(context.Context) error
-}
-
-func inspect(task Task, m inspected) Inspection {
+func (d *declaration) inspect(task Task) Inspection {
+	spec, err := d.spec()
+	if err != nil {
+		return Inspection{Problems: []Problem{{Message: err.Error()}}}
+	}
+	permissions := allPermissions(d.permissions, d.permissionsIf)
 	args, err := readArguments(task.Options)
 	if err != nil {
-		return Inspection{Problems: []Problem{{Message: err.Error()}}, Permissions: actionsOf(m.permissions)}
+		return Inspection{Problems: []Problem{{Message: err.Error()}}, Permissions: actionsOf(permissions)}
 	}
 	args = pyval.MarkUnknown(args).(*pyval.Dict)
 	if task.MoreOptions {
 		args.Set(Unknown, pyval.Unknown{})
 	}
 	t := newTask(task.Name)
-	v := &argspec.Validation{Static: true, ForgivingLists: m.forgivingLists}
-	values, _ := t.validate(m.spec, args, v) // v.Problems has the errors one by one
-	err = bind(m.spec, values, reflect.ValueOf(m.params).Elem(), "")
+	v := &argspec.Validation{Static: true, ForgivingLists: d.forgivingLists}
+	values, _ := t.validate(spec, args, v) // v.Problems has the errors one by one
+	params := d.newParams()
+	err = bind(spec, values, reflect.ValueOf(params).Elem(), "")
 	problems := slices.Concat(v.Problems, problemsIn(err))
-	if m.validatePart != nil {
-		problems = append(problems, problemsIn(guard(m.validatePart))...)
+	if d.validatePart != nil {
+		problems = append(problems, problemsIn(guard(func() error { return d.validatePart(params) }))...)
 	}
-	if m.validate != nil && !pyval.HoldsUnknown(values) && !slices.ContainsFunc(problems, isError) {
-		problems = append(problems, ownProblems(t, m.validate)...)
+	if d.validate != nil && !pyval.HoldsUnknown(values) && !slices.ContainsFunc(problems, isError) {
+		problems = append(problems, ownProblems(t, func(ctx context.Context) error { return d.validate(ctx, params) })...)
 	}
 
 	data, prose := t.secrets.masks()
-	found := Inspection{Options: map[string]Value{}, Permissions: neededActions(m.permissions, m.spec, values)}
+	found := Inspection{Options: map[string]Value{}, Permissions: neededActions(permissions, spec, values)}
 	for _, problem := range problems {
 		found.Problems = append(found.Problems, Problem{
 			Path:    writtenPath(v.Origins, problem.Option),
@@ -149,7 +131,7 @@ func inspect(task Task, m inspected) Inspection {
 		}
 	}
 	if found.Fails() {
-		found.Permissions = actionsOf(m.permissions)
+		found.Permissions = actionsOf(permissions)
 	}
 	return found
 }

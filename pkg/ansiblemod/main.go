@@ -32,21 +32,15 @@ const MaxArgsSize = 64 << 20
 // ANSIBLEGO_PROGRESS asks for its progress and trace lines. That is "-" for standard
 // error, or the path of an existing file. Each line then starts with "\x1eprogress ".
 func (m Module[P, R]) Main() {
+	m.declaration().main()
+}
+
+func (d *declaration) main() {
 	argv := os.Args[1:]
 	if len(argv) == 2 && argv[1] == "--detach" {
 		argv = argv[:1]
-		m = m.detachedAfterPlanning()
+		d.detachAfterPlanning()
 	}
-	runProcess(m, argv)
-}
-
-// runner is a Module of any types. Code that takes one is compiled once, not once for each module.
-type runner interface {
-	Run(ctx context.Context, args string, env func(string) (string, bool)) (result []byte, ok bool)
-	Describe() (Description, error)
-}
-
-func runProcess(m runner, argv []string) {
 	stdout := os.Stdout
 	os.Stdout = os.Stderr // a stray print must not spoil the result
 	if os.Getenv("GOGC") == "" {
@@ -56,7 +50,7 @@ func runProcess(m runner, argv []string) {
 			debug.SetGCPercent(previous)
 		}
 	}
-	output, status := command(withPluginProgress(UntilStopped(stdout)), m, argv)
+	output, status := d.command(withPluginProgress(UntilStopped(stdout)), argv)
 	_, err := stdout.Write(append(output, '\n'))
 	// Closing it lets the caller go on while the kernel takes this process down.
 	if errors.Join(err, stdout.Close()) != nil {
@@ -65,19 +59,19 @@ func runProcess(m runner, argv []string) {
 	os.Exit(status)
 }
 
-func command(ctx context.Context, m runner, argv []string) (output []byte, status int) {
+func (d *declaration) command(ctx context.Context, argv []string) (output []byte, status int) {
 	if len(argv) == 1 && (argv[0] == "-" || !strings.HasPrefix(argv[0], "-")) {
 		args, err := readArgs(argv[0])
 		if err != nil {
 			return failure(err), 1
 		}
-		result, ok := m.Run(ctx, args, os.LookupEnv)
+		result, ok := d.run(ctx, args, os.LookupEnv)
 		if !ok {
 			status = 1
 		}
 		return result, status
 	}
-	description, err := m.Describe()
+	description, err := d.describe()
 	if err != nil {
 		return failure(err), 1
 	}

@@ -36,17 +36,16 @@ func UntilStopped(output *os.File) context.Context {
 	return ctx
 }
 
-// detachedAfterPlanning returns the module changed to start a session of its own once it has its plan.
+// detachAfterPlanning changes the module to start a session of its own once it has its plan.
 // Until then it keeps the terminal, on which a credential helper may ask for a code.
-func (m Module[P, R]) detachedAfterPlanning() Module[P, R] {
-	plan := m.Plan
+func (d *declaration) detachAfterPlanning() {
+	plan := d.plan
 	if plan == nil {
-		return m
+		return
 	}
-	m.Plan = func(ctx context.Context, params P) (*Plan[R], error) {
+	d.plan = func(ctx context.Context, params any) (anyPlan, error) {
 		planned, err := plan(ctx, params)
 		leaveSession()
 		return planned, err
 	}
-	return m
 }

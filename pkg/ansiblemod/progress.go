@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/ansiblego/ansible-go-aws/pkg/ansiblemod/internal/argspec"
 	"github.com/ansiblego/ansible-go-aws/pkg/ansiblemod/internal/pyval"
 )
 
@@ -117,13 +118,13 @@ func Progressf(ctx context.Context, format string, args ...any) {
 }
 
 // subjectOf returns what the task's progress lines start with.
-func (d declaration) subjectOf(values *pyval.Dict) string {
+func (d *declaration) subjectOf(spec *argspec.Spec, values *pyval.Dict) string {
 	name := cmp.Or(d.subject, "name")
-	if option := d.spec.Find(name); option == nil || option.Sensitive() {
-		return d.name
+	if option := spec.Find(name); option == nil || option.Sensitive() {
+		return d.Name
 	}
 	given, _ := values.Get(name).(string)
-	return cmp.Or(given, d.name)
+	return cmp.Or(given, d.Name)
 }
 
 // startReporting starts the task's progress lines and its trace, as far as they are wanted.

@@ -14,28 +14,22 @@ const gracePeriod = 10 * time.Minute
 // Run executes the module on the content of an args file, with env standing in
 // for os.LookupEnv. It returns the JSON result and whether that is a success.
 func (m Module[P, R]) Run(ctx context.Context, args string, env func(string) (string, bool)) (result []byte, ok bool) {
-	var params P
-	parse := func(t *task) error { return m.parse(t, args, env, &params) }
-	execute := func(ctx context.Context, t *task) (any, error) { return m.execute(ctx, t, params) }
-	return runTask(ctx, newTask(m.Name), parse, execute)
+	return m.declaration().run(ctx, args, env)
 }
 
-// execution runs a module's own code on the options that it was given.
-type execution func(context.Context, *task) (any, error)
-
-// runTask is not generic, so that an executable with many modules holds it once.
-func runTask(ctx context.Context, t *task, parse func(*task) error, execute execution) (result []byte, ok bool) {
+func (d *declaration) run(ctx context.Context, args string, env func(string) (string, bool)) (result []byte, ok bool) {
+	t := newTask(d.Name)
 	t.parent, _ = ctx.Value(taskKey{}).(*task)
 	ctx = context.WithValue(ctx, taskKey{}, t)
 	var value any
 	err := guard(func() error {
-		err := parse(t)
+		params, err := d.parse(t, args, env)
 		if err != nil {
 			return err
 		}
 		ctx, stopReporting := t.startReporting(ctx)
 		defer stopReporting()
-		value, err = supervise(ctx, t, execute)
+		value, err = d.supervise(ctx, t, params)
 		return err
 	})
 	cause := context.Cause(ctx)
@@ -48,19 +42,26 @@ func runTask(ctx context.Context, t *task, parse func(*task) error, execute exec
 // Accepts reports whether args pass the checks that the module declares: names,
 // types, choices and rules. It runs none of the module's code. For the reasons, call Run.
 func (m Module[P, R]) Accepts(args string, env func(string) (string, bool)) bool {
-	err := guard(func() error { return m.parse(newTask(m.Name), args, env, new(P)) })
+	return m.declaration().accepts(args, env)
+}
+
+func (d *declaration) accepts(args string, env func(string) (string, bool)) bool {
+	err := guard(func() error {
+		_, err := d.parse(newTask(d.Name), args, env)
+		return err
+	})
 	return err == nil
 }
 
 // supervise runs the module's own code, and returns even if that code does not.
-func supervise(ctx context.Context, t *task, execute execution) (any, error) {
+func (d *declaration) supervise(ctx context.Context, t *task, params any) (any, error) {
 	var value any
 	err := errors.New("internal error: the module ended without a result")
 	finished := make(chan struct{})
 	go func() {
 		defer close(finished)
 		err = guard(func() (err error) {
-			value, err = execute(ctx, t)
+			value, err = d.execute(ctx, t, params)
 			return err
 		})
 	}()
@@ -76,24 +77,24 @@ func supervise(ctx context.Context, t *task, execute execution) (any, error) {
 	return value, err
 }
 
-func (m Module[P, R]) execute(ctx context.Context, t *task, params P) (*R, error) {
+func (d *declaration) execute(ctx context.Context, t *task, params any) (any, error) {
 	if !t.check {
 		if err := refusePlaceholders(t.written); err != nil {
 			return nil, err
 		}
 	}
-	if m.ValidatePart != nil {
-		if err := m.ValidatePart(&params); err != nil {
+	if d.validatePart != nil {
+		if err := d.validatePart(params); err != nil {
 			return nil, err
 		}
 	}
-	if m.Validate != nil {
-		if err := m.Validate(ctx, &params); err != nil {
+	if d.validate != nil {
+		if err := d.validate(ctx, params); err != nil {
 			return nil, err
 		}
 	}
-	if m.Read != nil {
-		return m.Read(ctx, params)
+	if d.read != nil {
+		return d.read(ctx, params)
 	}
-	return planAndApply(ctx, t, func() (*Plan[R], error) { return m.Plan(ctx, params) })
+	return planAndApply(ctx, t, func() (anyPlan, error) { return d.plan(ctx, params) })
 }

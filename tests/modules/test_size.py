@@ -18,7 +18,7 @@ def test_every_standalone_binary_is_under_20_mb():
 def test_the_executable_leaves_room_for_the_collection():
     """An installation is at most 30 MB, and the tarball with two platforms 20. tests/compat weighs the packages."""
     executable = EXECUTABLE.read_bytes()
-    assert len(executable) <= 28 * MB
+    assert len(executable) <= 28.6 * MB  # the collection is 1.3 MB
     assert len(gzip.compress(executable, compresslevel=6)) <= 9.5 * MB
 
 
