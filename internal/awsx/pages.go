@@ -77,13 +77,3 @@ func Into[T any](value *T, read func(context.Context) (T, error)) func(context.C
 		return err
 	}
 }
-
-// KeepError is for a look-up whose answer may not be needed, such as the policies of a role
-// that may not exist. It stores the look-up's error and returns nil, so that [Together]
-// does not fail. The caller looks at the error once it knows that it needs the answer.
-func KeepError(kept *error, lookUp func(context.Context) error) func(context.Context) error {
-	return func(ctx context.Context) error {
-		*kept = lookUp(ctx)
-		return nil
-	}
-}

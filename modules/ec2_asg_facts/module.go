@@ -4,6 +4,7 @@ package ec2asgfacts
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/autoscaling"
@@ -77,10 +78,13 @@ func read(ctx context.Context, p params) (*result, error) {
 	client := autoscaling.NewFromConfig(cfg)
 	var found []types.AutoScalingGroup
 	reader := newHookReader(client, wanted.likelyName())
-	err = awsx.Together(ctx, reader.Start, func(ctx context.Context) (err error) {
+	list := func(ctx context.Context) (err error) {
 		found, err = wanted.find(ctx, client)
 		return err
-	})
+	}
+	isLikely := func(g types.AutoScalingGroup) bool { return aws.ToString(g.AutoScalingGroupName) == reader.Key }
+	isListed := func() bool { return slices.ContainsFunc(found, isLikely) }
+	err = awsx.Speculate(ctx, list, isListed, reader.Start)
 	if err != nil {
 		return nil, fmt.Errorf("list Auto Scaling groups: %w", err)
 	}

@@ -60,7 +60,8 @@ func (k keeper) describe(ctx context.Context) (*state, error) {
 		versions, err = k.describeVersions(ctx, k.options.TemplateID)
 		return err
 	}
-	err := awsx.Together(ctx, awsx.Into(&template, k.describeTemplate), awsx.KeepError(&versionsErr, readVersions))
+	exists := func() bool { return template != nil }
+	err := awsx.Speculate(ctx, awsx.Into(&template, k.describeTemplate), exists, awsx.KeepError(&versionsErr, readVersions))
 	if err != nil || template == nil {
 		return nil, err
 	}

@@ -66,12 +66,14 @@ func read(ctx context.Context, p params) (*result, error) {
 	}
 	reader := newVersionReader(client, search.OnlyID())
 	var found []types.LaunchTemplate
-	err = awsx.Together(ctx, reader.Start, func(ctx context.Context) (err error) {
+	list := func(ctx context.Context) (err error) {
 		found, err = ec2x.Find(ctx, search, notFound, func(ctx context.Context, s ec2x.Search) ([]types.LaunchTemplate, error) {
 			return listTemplates(ctx, client, s)
 		})
 		return err
-	})
+	}
+	isListed := func() bool { return len(found) > 0 }
+	err = awsx.Speculate(ctx, list, isListed, reader.Start)
 	if err != nil {
 		return nil, fmt.Errorf("list launch templates: %w", err)
 	}

@@ -67,10 +67,12 @@ func read(ctx context.Context, p params) (*result, error) {
 	support := newSetting(client, types.VpcAttributeNameEnableDnsSupport, search.OnlyID())
 	hostnames := newSetting(client, types.VpcAttributeNameEnableDnsHostnames, search.OnlyID())
 	var found []types.Vpc
-	err = awsx.Together(ctx, support.reader.Start, hostnames.reader.Start, func(ctx context.Context) (err error) {
+	list := func(ctx context.Context) (err error) {
 		found, err = listVPCs(ctx, client, search)
 		return err
-	})
+	}
+	isListed := func() bool { return len(found) > 0 }
+	err = awsx.Speculate(ctx, list, isListed, support.reader.Start, hostnames.reader.Start)
 	if err != nil {
 		return nil, fmt.Errorf("list VPCs: %w", err)
 	}

@@ -90,13 +90,13 @@ func readOne(ctx context.Context, api *elb.Client, name string) (*result, error)
 		detailsErr error
 	)
 	names := []string{name}
-	err := awsx.Together(ctx,
-		func(ctx context.Context) (err error) {
-			balancers, err = elbx.Named(ctx, api, names)
-			return err
-		},
-		awsx.KeepError(&detailsErr, func(ctx context.Context) error { return found.read(ctx, api, names) }),
-	)
+	find := func(ctx context.Context) (err error) {
+		balancers, err = elbx.Named(ctx, api, names)
+		return err
+	}
+	exists := func() bool { return len(balancers) > 0 }
+	readDetails := func(ctx context.Context) error { return found.read(ctx, api, names) }
+	err := awsx.Speculate(ctx, find, exists, awsx.KeepError(&detailsErr, readDetails))
 	if err != nil || len(balancers) == 0 {
 		return &result{}, err
 	}

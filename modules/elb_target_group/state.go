@@ -40,17 +40,18 @@ func (r *targetGroup) Find(ctx context.Context) (*state, error) {
 		details    *state
 		detailsErr error
 	)
-	lookUps := []func(context.Context) error{awsx.Into(&group, r.findGroup)}
+	var early []func(context.Context) error
 	if r.arn != nil {
-		lookUps = append(lookUps, awsx.KeepError(&detailsErr, awsx.Into(&details, r.readDetails)))
+		early = append(early, awsx.KeepError(&detailsErr, awsx.Into(&details, r.readDetails)))
 	}
-	if err := awsx.Together(ctx, lookUps...); err != nil || group == nil {
+	isSame := func() bool { return group != nil && aws.ToString(r.arn) == *group.TargetGroupArn }
+	if err := awsx.Speculate(ctx, awsx.Into(&group, r.findGroup), isSame, early...); err != nil || group == nil {
 		return nil, err
 	}
 	if r.params.State == "absent" {
 		return &state{group: *group}, nil
 	}
-	if aws.ToString(r.arn) != *group.TargetGroupArn {
+	if !isSame() {
 		r.arn = group.TargetGroupArn
 		details, detailsErr = r.readDetails(ctx)
 	}

@@ -28,8 +28,9 @@ func (k keeper) Find(ctx context.Context) (*state, error) {
 	reader := &awsx.Prefetch[string]{Key: k.options.Name, Read: k.owner.get, IsMissing: iamx.IsNotFound}
 	// The task before this one may have just created the identity.
 	lagging := func(err error) bool { return !k.options.absent() && iamx.IsNotFound(err) }
+	isListed := func() bool { return slices.Contains(names, reader.Key) }
 	err := wait.While(ctx, iamx.NameLag, lagging, func(ctx context.Context) error {
-		return awsx.RunAll(ctx, awsx.Into(&names, k.owner.list), reader.Start)
+		return awsx.Speculate(ctx, awsx.Into(&names, k.owner.list), isListed, reader.Start)
 	})
 	if k.options.absent() && iamx.IsNotFound(err) {
 		return nil, nil

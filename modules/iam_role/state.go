@@ -62,7 +62,8 @@ func (k keeper) Find(ctx context.Context) (*state, error) {
 	readLists := func(ctx context.Context) error { return awsx.RunAll(ctx, lookUps...) }
 
 	var listErr error
-	err := awsx.Together(ctx, awsx.Into(&role, k.role.Find), awsx.KeepError(&listErr, readLists))
+	exists := func() bool { return role != nil }
+	err := awsx.Speculate(ctx, awsx.Into(&role, k.role.Find), exists, awsx.KeepError(&listErr, readLists))
 	if err != nil || role == nil {
 		return nil, err
 	}

@@ -88,7 +88,8 @@ func readNamed(ctx context.Context, source iamx.Role) (*result, error) {
 		listErr error
 	)
 	readLists := func(ctx context.Context) error { return lists.read(ctx, source) }
-	err := awsx.Together(ctx, awsx.Into(&found, source.Find), awsx.KeepError(&listErr, readLists))
+	exists := func() bool { return found != nil }
+	err := awsx.Speculate(ctx, awsx.Into(&found, source.Find), exists, awsx.KeepError(&listErr, readLists))
 	if err != nil || found == nil {
 		return &result{}, err
 	}

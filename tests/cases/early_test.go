@@ -2,6 +2,7 @@ package cases
 
 import (
 	"testing"
+	"time"
 
 	"github.com/aws/aws-sdk-go-v2/service/ec2"
 	"github.com/aws/aws-sdk-go-v2/service/ec2/types"
@@ -49,7 +50,7 @@ func TestAnEarlyNotFoundIsAskedAgain(t *testing.T) {
 	}
 }
 
-func TestAnEarlyCallThatIsNotNeededCannotFailTheTask(t *testing.T) {
+func TestAnEarlyCallThatIsNotNeededCannotFailOrHoldUpTheTask(t *testing.T) {
 	t.Parallel()
 	type args = ansiblemodtest.Args
 	for _, c := range []struct {
@@ -69,16 +70,22 @@ func TestAnEarlyCallThatIsNotNeededCannotFailTheTask(t *testing.T) {
 		t.Run(c.module, func(t *testing.T) {
 			inWorld(t, testCase{module: moduleNamed(t, c.module), Args: c.args}, func(w *world) {
 				want := w.run().Raw
-				denied := 0
-				w.account.Before = func(call awstest.Call) error {
-					if call.Operation == c.needed {
-						return nil
+				for _, refusal := range []error{awstest.Denied, awstest.Refusal("Throttling", "Rate exceeded")} {
+					refused := 0
+					w.account.Before = func(call awstest.Call) error {
+						if call.Operation == c.needed {
+							return nil
+						}
+						refused++
+						return refusal
 					}
-					denied++
-					return awstest.Denied
-				}
-				if got := w.run().Raw; got != want || denied == 0 {
-					w.t.Errorf("with %d calls denied, the result is\n%s\nwant\n%s", denied, got, want)
+					start := time.Now() // of the fake clock
+					if got := w.run().Raw; got != want || refused == 0 {
+						w.t.Errorf("after %d times %v, the result is\n%s\nwant\n%s", refused, refusal, got, want)
+					}
+					if took := time.Since(start); took > time.Second {
+						w.t.Errorf("%v held up the task for %v", refusal, took)
+					}
 				}
 			})
 		})
