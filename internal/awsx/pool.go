@@ -55,9 +55,10 @@ func (p *pool) connect(ctx context.Context, endpoint url.URL) {
 		ConnectStart:     func(_, _ string) { cancel() },
 		TLSHandshakeDone: func(tls.ConnectionState, error) { p.reached.Store(endpoint.Host, true) },
 	})
-	// Should the request get a connection before it is cancelled, net/http refuses to write this query.
+	// Should the request get a connection before it is cancelled, net/http refuses to write it:
+	// over HTTP/1 because of the query, and over HTTP/2 because of the header.
 	endpoint.RawQuery = "\x00"
-	request := &http.Request{Method: http.MethodHead, URL: &endpoint, Header: http.Header{}}
+	request := &http.Request{Method: http.MethodHead, URL: &endpoint, Header: http.Header{"Connection": {"invalid"}}}
 	if response, err := p.client.Do(request.WithContext(ctx)); err == nil {
 		response.Body.Close()
 	}
