@@ -99,9 +99,10 @@ func helperFiles(command string) []string {
 			word = filepath.Join(os.Getenv("HOME"), rest)
 		}
 		files = append(files, word)
-	}
-	if program, err := exec.LookPath(words[0]); err == nil {
-		files = append(files, program)
+		// The program need not be the first word, as in `env STAGE=live helper`.
+		if program, err := exec.LookPath(word); err == nil && program != word {
+			files = append(files, program)
+		}
 	}
 	return files
 }

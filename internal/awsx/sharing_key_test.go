@@ -39,6 +39,8 @@ sso_account_id = 111111111111
 sso_role_name = deploy
 [profile helper]
 credential_process = sh "my helper" ~/account
+[profile wrapped]
+credential_process = STAGE=live env installed-helper
 `
 
 // helper prints credentials that are new each time.
@@ -115,6 +117,11 @@ func newRun(t *testing.T, source string) *ansibleRun {
 	case "instance":
 		t.Setenv("AWS_EC2_METADATA_SERVICE_ENDPOINT", server.URL)
 		t.Setenv("AWS_EC2_METADATA_DISABLED", "false")
+	case "wrapped":
+		run.options.Profile = source
+		run.write("bin/installed-helper", helper)
+		_ = os.Chmod("bin/installed-helper", 0o700)
+		t.Setenv("PATH", filepath.Join(home, "bin")+":"+os.Getenv("PATH"))
 	case "web variables":
 		t.Setenv("AWS_WEB_IDENTITY_TOKEN_FILE", "token")
 		t.Setenv("AWS_ROLE_ARN", "arn:aws:iam::111111111111:role/deploy")
@@ -180,22 +187,23 @@ func TestAnythingThatSelectsCredentialsKeepsThemApart(t *testing.T) {
 		source string
 		change func(*ansibleRun)
 	}{
-		"profile":             {"role", func(r *ansibleRun) { r.options.Profile = "chain" }},
-		"region":              {"role", func(r *ansibleRun) { r.options.Region = "eu-west-1" }},
-		"endpoint":            {"role", func(r *ansibleRun) { r.options.EndpointURL += "/other" }},
-		"validate_certs":      {"role", func(r *ansibleRun) { r.options.ValidateCerts = false }},
-		"aws_config":          {"role", func(r *ansibleRun) { r.options.Config = map[string]any{"read_timeout": 9} }},
-		"role":                {"role", edit("role/deploy", "role/admin")},
-		"keys behind a chain": {"chain", edit("first-secret", "other-secret")},
-		"web token":           {"web", newToken},
-		"web token variable":  {"web variables", newToken},
-		"container token":     {"container", newToken},
-		"SSO login":           {"sso", func(r *ansibleRun) { r.logIn("other") }},
-		"helper's variable":   {"helper", func(r *ansibleRun) { r.t.Setenv("STAGE", "other") }},
-		"helper's script":     {"helper", func(r *ansibleRun) { r.write("my helper", helper+"\n") }},
-		"helper's argument":   {"helper", func(r *ansibleRun) { r.write("account", "other") }},
-		"helper's SSO login":  {"helper", func(r *ansibleRun) { r.logIn("other") }},
-		"helper's profiles":   {"helper", edit("first-secret", "other-secret")},
+		"profile":                 {"role", func(r *ansibleRun) { r.options.Profile = "chain" }},
+		"region":                  {"role", func(r *ansibleRun) { r.options.Region = "eu-west-1" }},
+		"endpoint":                {"role", func(r *ansibleRun) { r.options.EndpointURL += "/other" }},
+		"validate_certs":          {"role", func(r *ansibleRun) { r.options.ValidateCerts = false }},
+		"aws_config":              {"role", func(r *ansibleRun) { r.options.Config = map[string]any{"read_timeout": 9} }},
+		"role":                    {"role", edit("role/deploy", "role/admin")},
+		"keys behind a chain":     {"chain", edit("first-secret", "other-secret")},
+		"web token":               {"web", newToken},
+		"web token variable":      {"web variables", newToken},
+		"container token":         {"container", newToken},
+		"SSO login":               {"sso", func(r *ansibleRun) { r.logIn("other") }},
+		"helper's variable":       {"helper", func(r *ansibleRun) { r.t.Setenv("STAGE", "other") }},
+		"helper's script":         {"helper", func(r *ansibleRun) { r.write("my helper", helper+"\n") }},
+		"helper's argument":       {"helper", func(r *ansibleRun) { r.write("account", "other") }},
+		"helper's SSO login":      {"helper", func(r *ansibleRun) { r.logIn("other") }},
+		"helper's profiles":       {"helper", edit("first-secret", "other-secret")},
+		"helper behind a wrapper": {"wrapped", func(r *ansibleRun) { r.write("bin/installed-helper", helper+"\n") }},
 		"directory": {"helper", func(r *ansibleRun) {
 			r.write("other/my helper", helper)
 			_ = os.Chdir("other") // unlike t.Chdir, leaves PWD as Ansible does
