@@ -32,6 +32,8 @@ type renewer struct {
 	profile string
 	// held says that the task has had credentials.
 	held atomic.Bool
+	// failures counts the fetches that left the task without good credentials.
+	failures atomic.Int32
 
 	// lock guards the fields below. It is a channel so that waiting for it can be cancelled.
 	lock    chan struct{}
@@ -41,7 +43,12 @@ type renewer struct {
 	// refused says that AWS has called current expired or invalid.
 	refused bool
 	renewAt time.Time
+	// failure is the last of those that failures counts.
+	failure *credentialsError
 }
+
+// signedWithKey holds, in a call's context, where to note the credentials that the call is given.
+type signedWithKey struct{}
 
 func newRenewer(source aws.CredentialsProvider, profile string) *renewer {
 	return &renewer{source: source, profile: profile, lock: make(chan struct{}, 1)}
@@ -68,6 +75,7 @@ func (r *renewer) release() { <-r.lock }
 
 // Retrieve returns the credentials to sign a request with.
 func (r *renewer) Retrieve(ctx context.Context) (aws.Credentials, error) {
+	failuresBefore := r.failures.Load()
 	if err := r.acquire(ctx); err != nil {
 		return aws.Credentials{}, err
 	}
@@ -75,8 +83,11 @@ func (r *renewer) Retrieve(ctx context.Context) (aws.Credentials, error) {
 
 	switch {
 	case !r.current.HasKeys() || r.refused:
+		if r.failureStands(failuresBefore) {
+			return aws.Credentials{}, r.failure
+		}
 		if err := r.renew(ctx); err != nil {
-			return aws.Credentials{}, r.explain(err)
+			return aws.Credentials{}, r.fail(ctx, err)
 		}
 	case r.current.CanExpire && !time.Now().Before(r.renewAt):
 		ctx, cancel := context.WithTimeout(ctx, earlyRenewalTimeout)
@@ -86,7 +97,31 @@ func (r *renewer) Retrieve(ctx context.Context) (aws.Credentials, error) {
 			r.renewAt = time.Now().Add(renewalPause)
 		}
 	}
+	if signedWith, ok := ctx.Value(signedWithKey{}).(*aws.Credentials); ok {
+		*signedWith = r.current
+	}
 	return r.current, nil
+}
+
+// failureStands reports whether another call's failed fetch answers for this call too. A task makes several
+// calls at once, and each fetch may be a prompt, a long timeout, or an attempt that counts towards a lockout.
+func (r *renewer) failureStands(failuresBefore int32) bool {
+	if r.failure == nil {
+		return false
+	}
+	waitedForIt := r.failures.Load() != failuresBefore
+	final := !r.failure.passing && !r.current.HasKeys()
+	return waitedForIt || final
+}
+
+// fail explains why a fetch failed, and keeps that for other calls unless this one was just cancelled.
+func (r *renewer) fail(ctx context.Context, err error) error {
+	failure := r.explain(err)
+	if ctx.Err() == nil {
+		r.failure = failure
+		r.failures.Add(1)
+	}
+	return failure
 }
 
 func (r *renewer) renew(ctx context.Context) error {
@@ -115,6 +150,7 @@ func (r *renewer) hold(ctx context.Context, fresh aws.Credentials) {
 	ansiblemod.Conceal(ctx, fresh.AccessKeyID, fresh.SecretAccessKey, fresh.SessionToken)
 	r.current = fresh
 	r.refused = false
+	r.failure = nil
 	r.renewAt = renewalTime(fresh.Expires)
 	r.held.Store(true)
 }
@@ -134,21 +170,27 @@ func (r *renewer) renewable() bool {
 	return !aws.IsCredentialsProvider(r.source, credentials.StaticCredentialsProvider{})
 }
 
-// refuse notes that AWS has called the credentials expired or invalid. It reports whether
+// refuse notes that AWS has called a call's credentials expired or invalid. It reports whether
 // that is final, as it is for a session token that the user gave us.
-func (r *renewer) refuse(ctx context.Context) (final bool) {
+func (r *renewer) refuse(ctx context.Context, signedWith aws.Credentials) (final bool) {
 	if r.acquire(ctx) != nil {
 		return false
 	}
 	defer r.release()
-	r.refused = true
+	if sameKeys(signedWith, r.current) { // or else another call has already had them replaced
+		r.refused = true
+	}
 	if r.sharing != nil {
-		r.sharing.drop(ctx, r.current)
+		r.sharing.drop(ctx, signedWith)
 	}
 	return !r.renewable() && r.current.SessionToken != ""
 }
 
-func (r *renewer) explain(err error) error {
+func sameKeys(a, b aws.Credentials) bool {
+	return a.AccessKeyID == b.AccessKeyID && a.SessionToken == b.SessionToken
+}
+
+func (r *renewer) explain(err error) *credentialsError {
 	failure := &credentialsError{cause: err, text: err.Error(), passing: classify(err).temporary()}
 	_, fromProcess := errors.AsType[*processcreds.ProviderError](err)
 	switch {

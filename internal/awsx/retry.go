@@ -66,6 +66,8 @@ type call struct {
 	unansweredLeft int
 	// credentials is nil in a configuration that Load did not make.
 	credentials *renewer
+	// signedWith are the credentials of the last attempt.
+	signedWith aws.Credentials
 	// renewed says that the call has had its one retry with new credentials.
 	renewed bool
 }
@@ -90,6 +92,7 @@ func (c *call) attempt(ctx context.Context, in middleware.FinalizeInput, next mi
 	if isWrite(ctx) { // an interrupted module must still learn whether its write was done
 		sending = context.WithoutCancel(ctx)
 	}
+	sending = context.WithValue(sending, signedWithKey{}, &c.signedWith)
 	out, metadata, err := next.HandleFinalize(sending, in)
 	if err == nil {
 		return out, metadata, nil
@@ -111,13 +114,13 @@ func (c *call) recordFailure(ctx context.Context, err error) (again bool) {
 	case c.failure.lastUncertain && ctx.Value(onceKey{}) != nil:
 		return false // Once reads before it writes again
 	case isExpired(err) && !unsent && c.credentials != nil:
-		c.failure.expiredForGood = c.credentials.refuse(ctx)
+		c.failure.expiredForGood = c.credentials.refuse(ctx, c.signedWith)
 		again = c.credentials.renewable() && !c.renewed
 		c.renewed = true
 		return again
 	case isInvalid(err) && !unsent && c.credentials != nil && c.credentials.sharing != nil:
 		// They may be an earlier task's, from a role that has since been made anew.
-		c.credentials.refuse(ctx)
+		c.credentials.refuse(ctx, c.signedWith)
 		again = !c.renewed
 		c.renewed = true
 		return again

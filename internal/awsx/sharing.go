@@ -106,7 +106,7 @@ func (s *sharing) retrieve(ctx context.Context, source aws.CredentialsProvider) 
 func (s *sharing) drop(ctx context.Context, refused aws.Credentials) {
 	_ = runstate.Update(ctx, s.name, func(old []byte) ([]byte, error) {
 		entry := decodeEntry(old)
-		if entry != nil && entry.Credentials.AccessKeyID == refused.AccessKeyID && entry.Credentials.SessionToken == refused.SessionToken {
+		if entry != nil && sameKeys(entry.Credentials, refused) {
 			return nil, nil
 		}
 		return old, nil
