@@ -34,7 +34,7 @@ func TestATemplateDecidesWhatTheTaskOmits(t *testing.T) {
 		first := w.ok(w.current, alone)
 		w.want(first, "spec", `{"LaunchTemplate":{"LaunchTemplateName":"web"},"MaxCount":1,"MinCount":1}`)
 		w.want(w.ok(w.current, alone), "instance_ids", first.Get("instance_ids").Raw)
-		w.refuses(w.current, alone.With(args{"exact_count": 1, "tags": tags{"a": "b"}}), "nothing says which")
+		w.refuses(w.current, alone.With(args{"exact_count": 1, "tags": tags{"a": "b"}}), "does not identify its instances")
 
 		moved := w.ok(w.current, alone.With(args{"name": "b", "vpc_subnet_id": w.SubnetIDs[0], "security_group": "web", "metadata_options": args{"http_endpoint": "enabled"}}))
 		w.want(moved, "instances.0.subnet_id", w.SubnetIDs[0])

@@ -124,7 +124,7 @@ func TestAMangledSelectorNeverWidensAMatch(t *testing.T) {
 
 func TestTasksThatSelectNothingInParticularAreRefused(t *testing.T) {
 	inWorld(t, func(w *world) {
-		const vague = "nothing says which instances"
+		const vague = "does not identify its instances"
 		w.refuses(w.current, args{"state": "absent"}, vague)
 		w.refuses(w.current, args{"state": "absent", "vpc_subnet_id": w.SubnetIDs[0]}, vague)
 		w.refuses(w.current, args{"state": "absent", "image_id": w.ImageID}, vague)

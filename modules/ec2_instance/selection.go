@@ -12,7 +12,7 @@ import (
 	"github.com/ansiblego/ansible-go-aws/pkg/ansiblemod"
 )
 
-const noSelector = "nothing says which instances are this task's. Give instance_ids, a name, or filters on more than the state"
+const noSelector = "the task does not identify its instances. Give instance_ids, a name, or a filter other than the state"
 
 // chooseSelection fills in the fleet's selection.
 func (r *planner) chooseSelection(ctx context.Context) error {
