@@ -44,7 +44,7 @@ bin/ansible-go-aws: FORCE
 demo: build build/fakeaws venv ## Take a cluster through its life, build a web tier, and make a good and a bad rollout, in an emulated AWS on loopback
 	@.venv/bin/python -m tools.demo build/fakeaws
 
-sandbox: bin/ansible-go-aws bin/ec2_inventory_groups build/fakeaws venv ## Open a shell in the emulated AWS account that the guides use
+sandbox: build build/fakeaws venv ## Open a shell in the emulated AWS account that the guides use
 	@.venv/bin/python -m tools.sandbox --boot 4s
 
 build/fakeaws: FORCE
