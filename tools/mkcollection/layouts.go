@@ -85,7 +85,8 @@ func writeWheelFiles(executable collection.Executable, dir string) error {
 		return err
 	}
 	executable.Outside = outside
-	files, err := withDocs(executable)
+	// The manual stays out: with the bytecode that pip adds, it would take an installation over 30 MB.
+	files, err := collection.New([]collection.Executable{executable}, nil)
 	if err != nil {
 		return err
 	}
