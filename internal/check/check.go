@@ -27,6 +27,8 @@ type checker struct {
 	// names holds the files that the command line leads to, each with its path as the user would write it.
 	names   map[string]string
 	workDir string
+	// links holds, for each file, the links to it that the command line leads to.
+	links map[string][]string
 
 	// visits holds, for each file, the scopes in which it has been checked.
 	visits map[string]map[string]bool
@@ -41,6 +43,8 @@ type checker struct {
 	// connecting says, by module, whether it takes the connection options.
 	connecting  map[string]bool
 	differences differences.List
+	// keysRead holds, for each file that was searched, the pairs such as "result.msg" that it mentions.
+	keysRead map[string]map[string]bool
 }
 
 // Run checks files and directories. If findAnsible fails, it checks what it can without Ansible.
@@ -50,12 +54,14 @@ func Run(paths []string, findAnsible func() (installed.Ansible, error)) *Result 
 		result:     &Result{},
 		files:      map[string]*source.File{},
 		names:      map[string]string{},
+		links:      map[string][]string{},
 		workDir:    realPath(workDir),
 		visits:     map[string]map[string]bool{},
 		lists:      map[listKey]bool{},
 		matches:    map[string][]string{},
 		guessed:    map[string]bool{},
 		checked:    map[taskKey]bool{},
+		keysRead:   map[string]map[string]bool{},
 		connecting: map[string]bool{},
 	}
 	var asking errgroup.Group
@@ -84,7 +90,13 @@ func (c *checker) checkAll(found []foundFile) {
 	for _, file := range found {
 		switch c.classify(file) {
 		case playbook:
-			c.checkPlaybook(file.path, nil)
+			// Ansible looks for roles and includes beside a link, not beside its target.
+			for _, link := range c.links[file.path] {
+				c.checkPlaybook(link, nil)
+			}
+			if c.links[file.path] == nil {
+				c.checkPlaybook(file.path, nil)
+			}
 		case taskFile, roleMeta:
 			taskFiles = append(taskFiles, file.path)
 		}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/ansiblego/ansible-go-aws/internal/check/installed"
 	"github.com/ansiblego/ansible-go-aws/internal/check/source"
+	"github.com/ansiblego/ansible-go-aws/pkg/ansiblemod"
 )
 
 type fileKind int
@@ -22,7 +23,9 @@ const (
 // classify tells what a file is from its content and its place. It reports a file that it cannot read.
 func (c *checker) classify(found foundFile) fileKind {
 	file := c.read(found.path)
-	inTasks := roleOf(found.path) != ""
+	// Other tools have such directories too, as for ECS tasks and Lambda handlers. Their files are JSON, and Ansible's hardly ever are.
+	isJSON := filepath.Ext(found.path) == ".json"
+	inTasks := roleOf(found.path) != "" && !isJSON
 	at := Position{found.path, file.ProblemLine}
 	switch {
 	case isRoleMeta(found.path):
@@ -33,11 +36,14 @@ func (c *checker) classify(found foundFile) fileKind {
 			c.report(Note, at, "This file holds no plays or tasks.")
 		}
 		return kind
-	case found.named || inTasks || file.StartsAsList && !strings.Contains(file.Problem, "second YAML document"):
+	case found.named || inTasks || file.LooksLikePlays && !isJSON:
 		c.reportUnreadable(found.path)
 	case file.Vaulted:
 		c.report(Note, at, "This file is encrypted, so any tasks in it are not checked.")
-	case !file.HasTemplates && filepath.Ext(found.path) != ".json": // a template need not be valid YAML
+	case isJSON:
+	case file.StartsAsList && !file.HasTemplateLines: // perhaps tasks, and perhaps another tool's list
+		c.reportUnread(Warning, at, "%s", file.Problem)
+	case !file.HasTemplates: // a template need not be valid YAML
 		c.report(Warning, at, "%s", file.Problem)
 	}
 	return other
@@ -69,6 +75,9 @@ func (c *checker) classifyContent(root *source.Node, path string, likely bool) f
 	}
 	at := installed.Place{Dir: filepath.Dir(path), Role: roleOf(path)}
 	for _, item := range root.Items {
+		if likely && at.Role == "" && mayBePlay(item) {
+			return playbook
+		}
 		if c.isClearlyTask(item, at) || likely && c.mayBeTask(item, at) {
 			if at.Role == "" && c.includesOnlyPlaybooks(root, path) {
 				return playbook
@@ -92,8 +101,14 @@ func isPlay(item *source.Node) bool {
 	if item.Get("hosts") == nil {
 		return hasTasks && item.Get("gather_facts", "connection", "host") != nil
 	}
-	hasOnlyKeywords := !slices.ContainsFunc(item.Entries(), func(field source.Field) bool { return !isPlayKeyword(field.Key) })
-	return hasTasks || hasOnlyKeywords || item.Get("roles", "gather_facts", "become", "connection") != nil
+	return hasTasks || item.Get("roles", "tasks", "gather_facts", "become", "sudo", "remote_user", "connection", "vars_files") != nil
+}
+
+// mayBePlay reports whether an item has hosts, and otherwise only a play's keywords, perhaps misspelt.
+func mayBePlay(item *source.Node) bool {
+	return item.Get("hosts") != nil && !slices.ContainsFunc(item.Entries(), func(field source.Field) bool {
+		return !isPlayKeyword(field.Key) && ansiblemod.Suggest(field.Key, playKeywords) == ""
+	})
 }
 
 // includesOnlyPlaybooks recognises the site.yml of old, which is a list of `include: web.yml`.

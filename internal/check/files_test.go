@@ -170,3 +170,32 @@ On Python:
 		t.Errorf("got\n%s", got)
 	}
 }
+
+func TestANamedPlayMayHaveItsTasksMisspelt(t *testing.T) {
+	verify(t, files{"site.yml": "- hosts: all\n  task: [debug: msg=a]  # error: Did you mean tasks?"}, "site.yml")
+}
+
+func TestOtherToolsFilesAreNoErrors(t *testing.T) {
+	verify(t, files{
+		"ecs/tasks/web.json":              `[{"name": "web", "image": "nginx", "command": ["run"]}]`,
+		"ecs/tasks/template.json":         `[{"memory": {{ memory }} }]`,
+		"lambda/handlers/a/tsconfig.json": "{\n // see: this: page\n \"a\": 1,\n}",
+		"chart/env.yaml":                  "- name: a\n  {{- if .Values.b }}\n  value: b\n  {{- end }}\n",
+		"clusters.yml":                    "- {name: web, hosts: [a]}\n- {name: db, hosts: [b], owner: me}\n",
+		"patch.yml":                       "- path: /a\n  value: {{ b }}  # warning: needs quotes\n",
+		"site.yml":                        "- hosts: {{ b }}  # error: needs quotes\n  roles: [a]\n",
+	}, ".")
+}
+
+func TestALinkedPlaybookFindsItsFilesBesideTheLink(t *testing.T) {
+	project := files{
+		"common/site.yml": "- hosts: all\n  tasks:\n    - import_tasks: own.yml\n",
+		"prod/own.yml":    "- ec2_asg:  # error: missing required",
+		"all.yml":         "- import_playbook: prod/site.yml",
+	}
+	enter(t, project)
+	must(t, os.Symlink("../common/site.yml", "prod/site.yml"))
+	for _, path := range []string{".", "prod/site.yml", "all.yml"} {
+		compare(t, project, Run([]string{path}, ansible(t, "2.22.1")))
+	}
+}

@@ -38,6 +38,9 @@ func (c *checker) findFiles(names []string) []foundFile {
 
 // addFile adds a file. As in addDirectory, name is the path as the user would write it.
 func (f *finder) addFile(name string, file foundFile) {
+	if info, err := os.Lstat(name); err == nil && info.Mode()&os.ModeSymlink != 0 {
+		f.checker.links[file.path] = append(f.checker.links[file.path], name)
+	}
 	if _, known := f.checker.names[file.path]; !known {
 		f.checker.names[file.path] = filepath.Clean(name)
 		f.found = append(f.found, file)

@@ -57,3 +57,11 @@ func moduleKeys(task *source.Node) (keys []source.Field) {
 func builtinName(name string) string {
 	return strings.TrimPrefix(strings.TrimPrefix(name, "ansible.builtin."), "ansible.legacy.")
 }
+
+// withoutValue returns a key without the value, perhaps a secret, that a slip such as `password=abc user: x` has made part of it.
+func withoutValue(key string) string {
+	if end := strings.IndexAny(key, "=:"); end >= 0 {
+		return key[:end+1] + "..."
+	}
+	return key
+}

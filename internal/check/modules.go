@@ -31,7 +31,7 @@ func (c *checker) checkModule(node *source.Node, key source.Field, call moduleCa
 		task.Module = target.Ours
 		c.checkRepeatedKeys(key.Value, s)
 		c.checkOptions(&task, call, s)
-		c.noteDifferences(task)
+		c.noteDifferences(task, s)
 	case target.Shadows:
 		c.report(Warning, at, "%s runs %s, not the Go module. Remove that file, or write %s.%[1]s",
 			call.name, c.shown(target.File), catalog.Collection)

@@ -83,7 +83,7 @@ func TestWithoutAnsibleOnlyOurModulesAreJudged(t *testing.T) {
 - copy: src=a
 - s3_bucket:
 - other.collection.module:
-- ec2_asg:                  # error: missing required
+- ec2_asg:                  # warning: missing required
 - ansiblego.aws.ec2_asgg:   # error: Did you mean
 `}
 	enter(t, project)

@@ -2,6 +2,7 @@ package check
 
 import (
 	"encoding/json"
+	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -32,27 +33,77 @@ func (c *checker) checkOptions(task *Task, call moduleCall, s scope) {
 
 	task.Input = ansiblemod.Task{Name: call.name, Options: string(appendJSON(nil, options)), MoreOptions: open}
 	task.Inspection = task.Module.Inspect(task.Input)
+	curable := problemsThatDefaultsMayCure(*task, s)
 	for _, problem := range task.Inspection.Problems {
-		level := Error
-		if problem.Warning || ignoresErrors(task.node) {
-			level = Warning
-		}
 		at := s.at(call.line)
-		if line := lineOf(options, problem.Path); line > 0 {
+		culprit, line := follow(options, problem.Path)
+		if line > 0 {
 			at = Position{files[problem.Path[0]], line}
 		}
 		message := problem.Message
+		if s.noLog {
+			message = maskValues(message, culprit)
+		}
 		if !strings.HasPrefix(message, call.name+" ") {
 			message = call.name + ": " + message
 		}
-		c.report(level, at, "%s", message)
+		if len(problem.Path) == 1 && isTaskKeyword(problem.Path[0]) && !hasOption(task.Inspection, problem.Path[0]) {
+			message = fmt.Sprintf("%s has no option %s, which is a keyword of the task. Line it up with %[1]s", call.name, problem.Path[0])
+		}
+		switch {
+		case problem.Warning || s.ignoresErrors:
+			c.report(Warning, at, "%s", message)
+		case isUnknown(culprit) && strings.Contains(culprit.Text(), "omit"):
+			c.report(Warning, at, "%s (This fails unless the value comes out as omit.)", message)
+		case slices.Contains(curable, problem.Message):
+			c.report(Warning, at, "%s (This fails unless the play's module_defaults adds to the task. Check the playbook to be sure.)", message)
+		default:
+			c.report(Error, at, "%s", message)
+		}
 	}
 }
 
-// ignoresErrors reports whether a play goes on after the task fails, as it does in a test of that failure.
-func ignoresErrors(task *source.Node) bool {
-	ignore := task.Get("ignore_errors")
-	return ignore != nil && ignore.Value == true
+// problemsThatDefaultsMayCure returns the messages, such as that of a missing option, which more options
+// could make untrue. There are none if the task's play is known.
+func problemsThatDefaultsMayCure(task Task, s scope) (messages []string) {
+	if s.inPlay || !task.Inspection.Fails() {
+		return nil
+	}
+	task.Input.MoreOptions = true
+	remaining := task.Module.Inspect(task.Input).Problems
+	for _, problem := range task.Inspection.Problems {
+		remains := slices.ContainsFunc(remaining, func(other ansiblemod.Problem) bool { return other.Message == problem.Message })
+		if !remains && len(problem.Path) == 0 {
+			messages = append(messages, problem.Message)
+		}
+	}
+	return messages
+}
+
+// hasOption reports whether the module has an option that the task wrote under that key.
+func hasOption(inspection ansiblemod.Inspection, key string) bool {
+	for _, option := range inspection.Options {
+		if slices.Equal(option.Path, []string{key}) {
+			return true
+		}
+	}
+	return false
+}
+
+// maskValues takes a value's texts out of a message about a task that has no_log.
+func maskValues(message string, value *source.Node) string {
+	for _, item := range value.Items {
+		message = maskValues(message, item)
+	}
+	for _, field := range value.Fields {
+		message = maskValues(message, field.Value)
+	}
+	const shortest = 4 // anything shorter would match parts of words
+	if text := fmt.Sprint(value.Value); value.Value != nil && len(text) >= shortest {
+		escaped := strings.Trim(strconv.Quote(text), `"`)
+		message = strings.NewReplacer(escaped, ansiblemod.Masked, text, ansiblemod.Masked).Replace(message)
+	}
+	return message
 }
 
 // defaultsFor returns the module_defaults that apply to a module, weakest first: groups, then names.
@@ -119,8 +170,8 @@ func appendComma(text []byte, position int) []byte {
 	return append(text, ',')
 }
 
-// lineOf follows keys and list positions as far as they go, and returns the last line on the way, or 0.
-func lineOf(value *source.Node, path []string) (line int) {
+// follow follows keys and list positions as far as they go. It returns the value there, and the last line on the way or 0.
+func follow(value *source.Node, path []string) (end *source.Node, line int) {
 	for _, step := range path {
 		position, err := strconv.Atoi(step)
 		key := slices.IndexFunc(value.Fields, func(field source.Field) bool { return field.Key == step })
@@ -132,8 +183,8 @@ func lineOf(value *source.Node, path []string) (line int) {
 			value = value.Items[position]
 			line = value.Line
 		default:
-			return line
+			return value, line
 		}
 	}
-	return line
+	return value, line
 }

@@ -9,8 +9,9 @@ import (
 	"github.com/ansiblego/ansible-go-aws/pkg/ansiblemod"
 )
 
+// checkPlaybook checks a playbook, whose path may be that of a link.
 func (c *checker) checkPlaybook(path string, from *inclusion) {
-	s := scope{Place: installed.Place{Dir: filepath.Dir(path)}, inPlay: true, file: path}
+	s := scope{Place: installed.Place{Dir: realPath(filepath.Dir(path))}, inPlay: true, file: realPath(path)}
 	c.visit(s, from, func(root *source.Node) {
 		for _, play := range c.listOf("plays", root, s) {
 			c.checkPlay(play, s)
@@ -54,7 +55,7 @@ func (c *checker) importPlaybook(field source.Field, s scope) {
 	}
 	for _, path := range []string{installed.Absolute(s.Dir, name), installed.Absolute(s.Dir, firstWord(name))} {
 		if isFile(path) {
-			c.checkPlaybook(realPath(path), from)
+			c.checkPlaybook(path, from)
 			return
 		}
 	}
@@ -79,6 +80,6 @@ func (c *checker) checkKeywords(kind string, item *source.Node, isKnown func(str
 		if meant := ansiblemod.Suggest(field.Key, slices.Concat(own, commonKeywords)); meant != "" {
 			fix = "Did you mean " + meant + "?"
 		}
-		c.report(Error, s.at(field.Line), "%s is not a keyword of a %s. %s", field.Key, kind, fix)
+		c.report(Error, s.at(field.Line), "%s is not a keyword of a %s. %s", withoutValue(field.Key), kind, fix)
 	}
 }

@@ -55,3 +55,15 @@ func TestJSONCountsATaskOnceAndHoldsNoSecret(t *testing.T) {
 		t.Errorf("got %s\n%s", got, report)
 	}
 }
+
+func TestOnlyATaskWhoseMessageIsReadIsToldOfTheWording(t *testing.T) {
+	result := verify(t, files{"t.yml": `
+- {ec2_ami_info: owners=self, register: a, failed_when: not a.images}
+- {ec2_ami_info: owners=self, register: b, ignore_errors: true}  # note: worded differently
+- {debug: msg=gone, when: "'NotFound' in b['msg']"}
+- {ansiblego.aws.ec2_ami_info: owners=self, register: b, ignore_errors: true}
+`}, "t.yml")
+	if len(result.Findings) != 1 {
+		t.Error(result.Findings)
+	}
+}

@@ -17,6 +17,9 @@ type scope struct {
 	file string
 	// defaults are the entries of module_defaults. An inner one replaces the outer one of the same key.
 	defaults []moduleDefault
+	// ignoresErrors says that the play goes on after a task fails, as it does in a test of that failure.
+	ignoresErrors bool
+	noLog         bool
 }
 
 // moduleDefault is an entry of module_defaults.
@@ -34,6 +37,15 @@ func (s scope) within(item *source.Node) scope {
 	if collections := item.Get("collections").Texts(); collections != nil {
 		outer := slices.DeleteFunc(slices.Clone(s.Collections), func(name string) bool { return slices.Contains(collections, name) })
 		s.Collections = slices.Concat(collections, outer)
+	}
+	if ignore := item.Get("ignore_errors"); ignore != nil {
+		s.ignoresErrors = ignore.Value == true
+	}
+	if condition := item.Get("failed_when"); condition != nil && condition.Value == false {
+		s.ignoresErrors = true
+	}
+	if noLog := item.Get("no_log"); noLog != nil {
+		s.noLog = noLog.Value != false // a template may come out true
 	}
 	for _, entries := range item.Get("module_defaults").AsList() {
 		if !entries.Is(source.Map) {
@@ -54,7 +66,7 @@ func (s scope) withDefault(key string, options *source.Node) scope {
 
 // identity is the same for two scopes in which a file means the same.
 func (s scope) identity() string {
-	text := fmt.Sprint(s.Place, s.inPlay)
+	text := fmt.Sprint(s.Place, s.inPlay, s.ignoresErrors, s.noLog)
 	for _, d := range s.defaults {
 		text += fmt.Sprintf(" %s=%p", d.key, d.options)
 	}

@@ -92,6 +92,9 @@ func (c *checker) checkTask(task *source.Node, s scope) {
 	if err != nil {
 		c.report(Error, s.at(key.Line), "%s: %v", key.Key, err)
 	}
+	if slices.ContainsFunc(moduleKeys(task), func(other source.Field) bool { return other.Key != key.Key }) {
+		call.open = true // the stray keys are probably its options, which are then not missing too
+	}
 	c.checkRetiredForms(task, call, s)
 	switch {
 	case call.name == "":
@@ -132,7 +135,7 @@ func (c *checker) findModuleKey(task *source.Node, s scope) (key source.Field, o
 		if meant := ansiblemod.Suggest(extra.Key, slices.Concat(taskKeywords, commonKeywords)); meant != "" && meant != extra.Key {
 			fix = "Did you mean " + meant + "?"
 		}
-		c.report(Error, s.at(extra.Line), "%s is not a keyword of a task. %s", extra.Key, fix)
+		c.report(Error, s.at(extra.Line), "%s is not a keyword of a task. %s", withoutValue(extra.Key), fix)
 	}
 	return key, true
 }

@@ -180,3 +180,53 @@ func TestAnOldFormIsAWarningWhereItStillWorks(t *testing.T) {
 		}
 	}
 }
+
+func TestWithoutItsPlayAMissingOptionIsOnlyAWarning(t *testing.T) {
+	verify(t, files{"roles/web/tasks/main.yml": `
+- ec2_asg: {min_size: 1}                       # warning: unless the play's module_defaults
+- ec2_tag: {resource: i-0123456789abcdef0}     # warning: unless the play's module_defaults
+- ec2_asg: {name: a, min_size: few}            # error: whole number
+`}, "roles/web")
+}
+
+func TestAMistakeThatNeedNotStopThePlayIsAWarning(t *testing.T) {
+	verify(t, files{"site.yml": `
+- hosts: all
+  tasks:
+    - ec2_asg: {name: a, colour: "{{ c | default(omit) }}"}  # warning: unless the value comes out as omit
+    - ec2_asg: {name: a, colour: "{{ c }}"}                  # error: no option colour
+    - {ec2_asg: name=a colour=red, failed_when: false}       # warning: no option colour
+    - ignore_errors: yes
+      block:
+        - ec2_asg: name=a colour=red                         # warning: no option colour
+        - {ec2_asg: name=a colour=red, ignore_errors: no}    # error: no option colour
+`}, "site.yml")
+}
+
+func TestWrongIndentationGetsItsFix(t *testing.T) {
+	verify(t, files{"site.yml": `
+- hosts: all
+  tasks:
+    - ec2_asg:
+        name: a
+        register: group  # error: Line it up with ec2_asg
+        tags: {a: b}     # error: Start each item with a dash
+    - ec2_asg:
+      name: a
+      min_size: 1        # error: indent it under ec2_asg
+`}, "site.yml")
+}
+
+func TestNoLogKeepsValuesOutOfMessages(t *testing.T) {
+	result := verify(t, files{"site.yml": `
+- hosts: all
+  no_log: true
+  tasks:
+    - ec2_asg: {name: a, max_size: hunter1}                            # error: whole number
+    - ec2_asg: {name: a, tags: [{key: password, value: 'hunter"2'}]}   # error: would make tags
+    - {ec2_asg: name=a, secret_key=hunter3 region: here}               # error: not a keyword
+`}, "site.yml")
+	if strings.Contains(result.Text(), "hunter") {
+		t.Error(result.Text())
+	}
+}

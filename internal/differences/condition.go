@@ -16,6 +16,7 @@ import (
 //	OPTION=VALUE            it has that value, perhaps by default, or is a template
 //	OPTION matches REGEXP   its text matches, or its JSON if it is no text; a template never does
 //	keyword NAME            the task has that keyword, such as register
+//	reads KEY               the task registers its result, and its file reads that key of it
 //	named NAME              the task calls the module by exactly that name
 //	no TERM                 the opposite, where the task's text leaves no doubt
 //
@@ -31,6 +32,7 @@ const (
 	equals
 	matches
 	keyword
+	reads
 	named
 )
 
@@ -38,7 +40,7 @@ type term struct {
 	kind    kind
 	negated bool
 	option  string
-	text    string // the value, keyword or name
+	text    string // the value, keyword, key or name
 	pattern *regexp.Regexp
 }
 
@@ -72,6 +74,8 @@ func parseTerm(text string) (term, error) {
 		return term{kind: empty, option: rest}, nil
 	case word == "keyword":
 		return term{kind: keyword, text: rest}, nil
+	case word == "reads":
+		return term{kind: reads, text: rest}, nil
 	case word == "named":
 		return term{kind: named, text: rest}, nil
 	case rest == "":

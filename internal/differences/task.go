@@ -13,6 +13,8 @@ type Task struct {
 	Module, Name string
 	Keywords     []string
 	Options      map[string]ansiblemod.Value
+	// Reads reports whether a key of the result is used. It is nil if the task registers none.
+	Reads func(key string) bool
 }
 
 func (t Task) meets(condition Condition) bool {
@@ -46,6 +48,8 @@ func (t Task) holds(term term) bool {
 		return true
 	case keyword:
 		return slices.Contains(t.Keywords, term.text)
+	case reads:
+		return t.Reads != nil && t.Reads(term.text)
 	case named:
 		return t.Name == term.text
 	}

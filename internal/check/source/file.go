@@ -8,6 +8,7 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode/utf8"
@@ -25,8 +26,10 @@ type File struct {
 	Problem     string
 	ProblemLine int
 	Vaulted     bool
-	// StartsAsList and HasTemplates hint at what a file with a problem was meant to be.
-	StartsAsList, HasTemplates bool
+	// These hint at what a file with a problem was meant to be. A template line starts with {{ or {%, as in a Helm chart.
+	StartsAsList, LooksLikePlays, HasTemplates, HasTemplateLines bool
+	// Text is the content of a file that could be read.
+	Text []byte
 }
 
 // lineError is a problem at a known line.
@@ -88,7 +91,11 @@ func Parse(data []byte) *File {
 		file.Problem = err.Error()
 		file.ProblemLine = located.line
 		file.HasTemplates = IsTemplate(string(text))
+		file.HasTemplateLines = hasLineStarting(text, "{{", "{%")
+		file.LooksLikePlays = file.StartsAsList && hasLineStarting(text, "hosts:") && hasLineStarting(text, "tasks:", "roles:")
+		return file
 	}
+	file.Text = text
 	return file
 }
 
@@ -97,6 +104,17 @@ func startsAsList(text []byte) bool {
 		line = bytes.TrimSpace(line)
 		if len(line) > 0 && line[0] != '#' && line[0] != '%' && !bytes.HasPrefix(line, []byte("---")) {
 			return line[0] == '-'
+		}
+	}
+	return false
+}
+
+// hasLineStarting reports whether a line, after its indentation and dash, starts with any of the texts.
+func hasLineStarting(text []byte, starts ...string) bool {
+	for line := range bytes.Lines(text) {
+		line = bytes.TrimLeft(line, " \t-")
+		if slices.ContainsFunc(starts, func(start string) bool { return bytes.HasPrefix(line, []byte(start)) }) {
+			return true
 		}
 	}
 	return false

@@ -6,7 +6,12 @@ differences:
       `error.message` and `response_metadata`, and has no `error.type`, `message` or traceback.
     do: Test `error.code`, not `msg`.
     applies:
-      "*": [keyword failed_when, keyword ignore_errors and keyword register]
+      "*":
+        - keyword failed_when and reads msg
+        - keyword failed_when and reads message
+        - keyword ignore_errors and reads msg
+        - keyword ignore_errors and reads message
+        - keyword until and reads msg
 
   - id: changed
     what: >-

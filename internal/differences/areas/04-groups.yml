@@ -38,8 +38,6 @@ differences:
       `health_check_type` also takes a list, with `EBS` and `VPC_LATTICE`. `EC2` or `ELB` alone keeps those two where a
       group has them; Python drops them.
     do: Give `EC2,ELB` or `[]` to drop them.
-    applies:
-      ec2_asg: [health_check_type]
 
   - what: >-
       Only `instance_types: []` removes a mixed instances policy. A task that names a real launch configuration for a
@@ -113,7 +111,11 @@ differences:
       `$Latest` or `$Default` is then pinned.
     do: Name the launch configuration or template in the task that replaces.
     applies:
-      ec2_asg: [replace_all_instances=true, replace_instances]
+      ec2_asg:
+        - replace_all_instances=true and no launch_config_name and no launch_template
+        - replace_instances and no launch_config_name and no launch_template
+        - replace_all_instances=true and launch_template.version matches ^\$
+        - replace_instances and launch_template.version matches ^\$
 
   - what: >-
       While a rolling replacement runs, a second one, another launch source or other load balancers are refused, and new
@@ -123,7 +125,9 @@ differences:
     do: >-
       Move the listener first, or set `wait_for_instances: false`.
     applies:
-      ec2_asg: [load_balancers and wait_for_instances=true, target_group_arns and wait_for_instances=true]
+      ec2_asg:
+        - state=present and load_balancers and wait_for_instances=true
+        - state=present and target_group_arns and wait_for_instances=true
 
   - id: rollout-named
     what: >-

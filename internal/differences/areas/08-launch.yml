@@ -15,7 +15,7 @@ differences:
       that differ.
     do: Use a new name to apply them.
     applies:
-      ec2_lc: [state=present]
+      ec2_lc: [state=present and keyword register]
 
   - id: lc-check
     what: >-

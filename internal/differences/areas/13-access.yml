@@ -5,9 +5,12 @@ differences:
   - id: group-order
     what: >-
       New security group rules are authorized before old ones are revoked, so a bad rule costs no old one. At the quota,
-      rules are changed in place if they can be, and otherwise revoked first and restored on failure. Group names are
-      compared exactly, and one that several VPCs have fails. `diff` is one dictionary, with a line for each rule.
-    do: Give `vpc_id`. At the quota, allow `ec2:DescribeSecurityGroupRules` and `ec2:ModifySecurityGroupRules`.
+      rules are changed in place if they can be, and otherwise revoked first and restored on failure. `diff` is one
+      dictionary, with a line for each rule.
+    do: At the quota, allow `ec2:DescribeSecurityGroupRules` and `ec2:ModifySecurityGroupRules`.
+
+  - what: Security group names are compared exactly, and one that several VPCs have fails.
+    do: Give `vpc_id`.
     applies:
       ec2_security_group: [name and no vpc_id and no group_id]
 
@@ -44,10 +47,13 @@ differences:
   - id: certificate-compare
     what: >-
       Only the first server certificate is compared, whatever its line ends. An omitted `cert` is no change, and another
-      chain only warns. `cert`, `key` and `cert_chain` also take paths. Deleting waits up to 30 seconds for a load
-      balancer to let go.
+      chain only warns.
     applies:
-      iam_server_certificate: [cert_chain]
+      iam_server_certificate: [state=present and cert_chain]
+
+  - what: >-
+      A server certificate's `cert`, `key` and `cert_chain` also take paths. Deleting one waits up to 30 seconds for a
+      load balancer to let go.
 
   - id: certificate-result
     what: >-

@@ -7,12 +7,12 @@ differences:
     do: >-
       Set `purge_tags: true` to remove them.
     applies:
-      ec2_asg: [named ec2_asg and tags and no purge_tags]
+      ec2_asg: [named ec2_asg and state=present and tags and no purge_tags]
 
   - what: Unlike in Ansible 2.x, `ec2_asg` applies a swap of one target group for another.
     do: Check that the list is right.
     applies:
-      ec2_asg: [named ec2_asg and target_group_arns]
+      ec2_asg: [named ec2_asg and state=present and target_group_arns]
 
   - hurts: true
     what: >-

@@ -264,7 +264,11 @@ func (v *Validation) convertValue(o *Option, kind, path string, value any) (any,
 		converted, err = Convert(kind, value, v.Env)
 	}
 	if err != nil {
-		v.fail(path, fmt.Sprintf("option '%s' must be %v, but is %s", path, err, o.show(value)))
+		message := fmt.Sprintf("option '%s' must be %v, but is %s", path, err, o.show(value))
+		if _, isDict := value.(*pyval.Dict); isDict && kind == "list" && v.Static {
+			message += ". Start each item with a dash"
+		}
+		v.fail(path, message)
 		return value, false
 	}
 	return converted, true
