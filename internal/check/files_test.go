@@ -39,7 +39,7 @@ func TestIncludesAndRolesAreFollowed(t *testing.T) {
 		"plays/roles/web/meta/main.yaml":     "dependencies: [{role: base}]",
 		"plays/roles/web/handlers/main.yml":  reached,
 		"plays/roles/web/tasks/main":         `- include_tasks: "os-{{ os }}.yml"  # note: template`,
-		"plays/roles/web/tasks/os-linux.yml": reached,
+		"plays/roles/web/tasks/os-linux.yml": "- ec2_asg:  # warning: missing required", // a template may not name it
 		"plays/roles/base/tasks/main.yml":    reached,
 		"other/far/tasks/other.yml":          reached,
 		"other/far/tasks/main.yml":           "- ec2_asg:",

@@ -33,7 +33,7 @@ func TestEveryFormOfATaskGivesTheSameOptions(t *testing.T) {
 
 func TestMistakesInOptionsAreReportedOnTheirLines(t *testing.T) {
 	verify(t, files{"t.yml": `
-- ec2_asg:                      # error: missing required arguments: name
+- ec2_asg:                      # warning: missing required arguments: name
     min_sise: 1                 # error: min_size
     max_size: many              # error: whole number
     state: gone                 # error: one of
