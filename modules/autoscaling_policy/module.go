@@ -83,5 +83,6 @@ var Module = ansiblemod.Module[params, result]{
 	},
 	Rules:          ansiblemod.Rules{RequiredIf: []ansiblemod.Requirement{{Option: "state", Equals: "present", Needs: []string{"asg_name"}}}},
 	ForgivingLists: true,
+	Lint:           lint,
 	Plan:           awsx.Connected(plan),
 }

@@ -68,5 +68,6 @@ var Module = ansiblemod.Module[params, result]{
 		{If: "state=present", Actions: []string{"autoscaling:PutScheduledUpdateGroupAction"}},
 		{If: "state=absent", Actions: []string{"autoscaling:DeleteScheduledAction"}},
 	},
+	Lint: lint,
 	Plan: awsx.Connected(plan),
 }

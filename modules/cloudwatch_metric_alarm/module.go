@@ -84,5 +84,6 @@ var Module = ansiblemod.Module[params, result]{
 	},
 	Rules:          ansiblemod.Rules{MutuallyExclusive: [][]string{{"statistic", "extended_statistic"}}},
 	ForgivingLists: true,
+	Lint:           lint,
 	Plan:           awsx.Connected(plan),
 }

@@ -183,7 +183,7 @@ var Module = ansiblemod.Module[options.Options, report.Result]{
 		{"replace_all_instances", "detach_instances"},
 	}},
 	ForgivingLists: true,
-	ValidatePart:   (*options.Options).CheckTagForms,
 	Validate:       validate,
+	Lint:           lint,
 	Plan:           awsx.Connected(plan),
 }

@@ -96,6 +96,7 @@ var Module = ansiblemod.Module[params, result]{
 	},
 	Rules:          ansiblemod.Rules{RequiredOneOf: [][]string{{"template_name", "template_id"}}},
 	ForgivingLists: true,
+	Lint:           lint,
 	Plan:           awsx.Connected(plan),
 }
 

@@ -125,6 +125,7 @@ var Module = ansiblemod.Module[params, result]{
 	},
 	Rules:          ansiblemod.Rules{MutuallyExclusive: [][]string{{"user_data", "user_data_path"}}},
 	ForgivingLists: true,
+	Lint:           lint,
 	Plan:           awsx.Connected(plan),
 }
 

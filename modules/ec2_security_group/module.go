@@ -68,6 +68,7 @@ var Module = ansiblemod.Module[params, result]{
 	},
 	ForgivingLists: true,
 	Validate:       validate,
+	Lint:           lint,
 	Plan:           plan,
 }
 

@@ -20,10 +20,10 @@ type declaration struct {
 	paramsType, resultType reflect.Type
 
 	// These call the module's functions, and are nil where those are. params is a pointer to a paramsType.
-	validate     func(ctx context.Context, params any) error
-	validatePart func(params any) error
-	read         func(ctx context.Context, params any) (any, error)
-	plan         func(ctx context.Context, params any) (anyPlan, error)
+	validate func(ctx context.Context, params any) error
+	lint     func(ctx context.Context, l *Linter, params any)
+	read     func(ctx context.Context, params any) (any, error)
+	plan     func(ctx context.Context, params any) (anyPlan, error)
 }
 
 func (m *Module[P, R]) declaration() *declaration {
@@ -44,8 +44,8 @@ func (m *Module[P, R]) declaration() *declaration {
 	if validate := m.Validate; validate != nil {
 		d.validate = func(ctx context.Context, params any) error { return validate(ctx, params.(*P)) }
 	}
-	if validatePart := m.ValidatePart; validatePart != nil {
-		d.validatePart = func(params any) error { return validatePart(params.(*P)) }
+	if lint := m.Lint; lint != nil {
+		d.lint = func(ctx context.Context, l *Linter, params any) { lint(ctx, l, params.(*P)) }
 	}
 	if read := m.Read; read != nil {
 		d.read = func(ctx context.Context, params any) (any, error) { return read(ctx, *params.(*P)) }

@@ -46,16 +46,6 @@ type Problem struct {
 	Warning bool
 }
 
-// OptionError is an error about one option, such as "tags[1]". A [Problem] that comes of it has that option's path.
-type OptionError struct {
-	Option string
-	Err    error
-}
-
-func (e OptionError) Error() string { return e.Option + ": " + e.Err.Error() }
-
-func (e OptionError) Unwrap() error { return e.Err }
-
 // Value is one option of an inspected task.
 type Value struct {
 	Source Source
@@ -109,8 +99,12 @@ func (d *declaration) inspect(task Task) Inspection {
 	params := d.newParams()
 	err = bind(spec, values, reflect.ValueOf(params).Elem(), "")
 	problems := slices.Concat(v.Problems, problemsIn(err))
-	if d.validatePart != nil {
-		problems = append(problems, problemsIn(guard(func() error { return d.validatePart(params) }))...)
+	if d.lint != nil {
+		problems = append(problems, ownProblems(t, func(ctx context.Context) error {
+			linter := &Linter{origins: v.Origins}
+			d.lint(ctx, linter, params)
+			return errors.Join(linter.problems...)
+		})...)
 	}
 	if d.validate != nil && !pyval.HoldsUnknown(values) && !slices.ContainsFunc(problems, isError) {
 		problems = append(problems, ownProblems(t, func(ctx context.Context) error { return d.validate(ctx, params) })...)
@@ -164,8 +158,8 @@ func problemsIn(err error) (problems []argspec.Problem) {
 	if wrong, ok := errors.AsType[valueError](err); ok {
 		problem.Option = wrong.option
 	}
-	if wrong, ok := errors.AsType[OptionError](err); ok {
-		problem.Option = wrong.Option
+	if wrong, ok := errors.AsType[optionError](err); ok {
+		problem.Option = wrong.option
 	}
 	return []argspec.Problem{problem}
 }

@@ -34,9 +34,9 @@ type Module[P, R any] struct {
 	// Validate, if set, checks and tidies the options before Read or Plan gets them. It may look at nothing
 	// else, not even a file or the environment, because Inspect runs it too when every value is known.
 	Validate func(context.Context, *P) error
-	// ValidatePart, if set, runs before Validate, and in Inspect even when some values are unknown. Those are
-	// then zero, or [Unknown] in a free-form option. So it may refuse only what is wrong whatever they are.
-	ValidatePart func(*P) error
+	// Lint, if set, runs only in Inspect, even when some values are unknown. Those are then zero, or [Unknown]
+	// in a free-form option. It calls the checks that a run makes later, for the values that are known.
+	Lint func(context.Context, *Linter, *P)
 	// Read reports on the world and changes nothing.
 	Read func(context.Context, P) (*R, error)
 	// Plan reads the world and returns the steps that would change it.

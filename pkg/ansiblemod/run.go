@@ -83,11 +83,6 @@ func (d *declaration) execute(ctx context.Context, t *task, params any) (any, er
 			return nil, err
 		}
 	}
-	if d.validatePart != nil {
-		if err := d.validatePart(params); err != nil {
-			return nil, err
-		}
-	}
 	if d.validate != nil {
 		if err := d.validate(ctx, params); err != nil {
 			return nil, err

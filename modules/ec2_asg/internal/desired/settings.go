@@ -71,6 +71,11 @@ func clearable[T comparable](given, have *T, off T) *T {
 	return given
 }
 
+// CheckSizes refuses sizes that contradict each other. The options have both a minimum and a maximum.
+func CheckSizes(o *options.Options) error {
+	return applySizes(o, &state.Group{})
+}
+
 func applySizes(o *options.Options, want *state.Group) error {
 	s := asgx.Sizes{
 		Min:     aws.ToInt32(cmp.Or(o.MinSize, want.ASG.MinSize)),

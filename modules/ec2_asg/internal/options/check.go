@@ -35,6 +35,9 @@ func (o *Options) Check() error {
 	if utf8.RuneCountInString(o.Name) > maxNameLength || strings.Contains(o.Name, ":") {
 		refuse("name must have at most %d characters and no colon", maxNameLength)
 	}
+	for n := range o.Tags {
+		problems = append(problems, o.CheckTagForm(n))
+	}
 	lists := o.lists()
 	for _, name := range slices.Sorted(maps.Keys(lists)) {
 		if slices.ContainsFunc(lists[name], isBlank) {
