@@ -63,6 +63,7 @@ func KeepGroup(ctx context.Context, cfg aws.Config, g types.AutoScalingGroup, go
 		return
 	}
 	name := aws.ToString(g.AutoScalingGroupName)
+	g.CreatedTime = preview.CreatedAt(g.CreatedTime)
 	l := launcher{group: &g, taken: IDs(g.Instances)}
 	// A source that cannot be read keeps its $Latest or $Default, and its instances then count as current.
 	l.source, _ = Resolve(ctx, cfg, SourceOf(&g))

@@ -105,7 +105,7 @@ func RefuseStrangers(ctx context.Context, client ec2.DescribeImagesAPIClient, in
 	if err != nil {
 		return err
 	}
-	if len(own) > 0 {
+	if len(own) > 0 && own[0].OwnerId != nil { // it is nil for an image that check mode has pretended to make
 		trusted = append(trusted, aws.ToString(own[0].OwnerId))
 	}
 	if strangers := slices.DeleteFunc(suspects, isTrusted); len(strangers) > 0 {

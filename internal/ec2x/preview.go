@@ -8,13 +8,13 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/ec2"
 	"github.com/aws/aws-sdk-go-v2/service/ec2/types"
 
 	"github.com/ansiblego/ansible-go-aws/internal/preview"
+	"github.com/ansiblego/ansible-go-aws/pkg/ansiblemod"
 )
 
 // What check mode carries to later tasks. Security groups are in their VPC, and images are named by their id.
@@ -66,6 +66,8 @@ func DescribeTemplateVersion(ctx context.Context, client *ec2.Client, id, name *
 type PlannedImage struct {
 	Image       types.Image
 	Permissions []types.LaunchPermission
+	// OnlyRetagged says that Permissions were not read, and are still as AWS has them.
+	OnlyRetagged bool
 }
 
 // SecurityGroupSubject names a security group in the preview.
@@ -89,7 +91,7 @@ func NewPlannedImage(name string) types.Image {
 		ImageId:      PlannedImages.Placeholder(name),
 		Name:         &name,
 		State:        types.ImageStateAvailable,
-		CreationDate: new(time.Now().UTC().Format("2006-01-02T15:04:05.000Z")),
+		CreationDate: new(preview.CreatedAt(nil).Format("2006-01-02T15:04:05.000Z")),
 	}
 }
 
@@ -97,7 +99,7 @@ func NewPlannedImage(name string) types.Image {
 func WithPlannedSecurityGroups(ctx context.Context, s Search, listed []types.SecurityGroup) []types.SecurityGroup {
 	choose := func(g *types.SecurityGroup, m preview.Match) (types.SecurityGroup, bool) {
 		fields := map[string]*string{"group-id": g.GroupId, "group-name": g.GroupName, "vpc-id": g.VpcId, "description": g.Description}
-		return *g, s.matches(m, fields, g.Tags)
+		return *g, s.matches(ctx, m, fields, g.Tags)
 	}
 	return preview.Over(ctx, PlannedSecurityGroups, listed, SecurityGroupSubject, choose)
 }
@@ -106,44 +108,75 @@ func WithPlannedSecurityGroups(ctx context.Context, s Search, listed []types.Sec
 func WithPlannedTemplates(ctx context.Context, s Search, listed []types.LaunchTemplate) []types.LaunchTemplate {
 	choose := func(t *PlannedTemplate, m preview.Match) (types.LaunchTemplate, bool) {
 		fields := map[string]*string{"launch-template-name": t.Template.LaunchTemplateName}
-		return t.Template, s.matches(m, fields, t.Template.Tags)
+		return t.Template, s.matches(ctx, m, fields, t.Template.Tags)
 	}
 	return preview.Over(ctx, PlannedTemplates, listed, TemplateSubject, choose)
 }
 
 func withPlannedImages(ctx context.Context, input *ec2.DescribeImagesInput, listed []types.Image) []types.Image {
 	s := Search{IDs: input.ImageIds, Filters: input.Filters}
-	wantsOwn := len(input.ExecutableUsers) == 0 && (len(input.Owners) == 0 || slices.Contains(input.Owners, "self"))
+	wantsOwn := len(input.Owners) == 0 || slices.Contains(input.Owners, "self")
 	choose := func(planned *PlannedImage, m preview.Match) (types.Image, bool) {
 		image := planned.Image
-		fields := map[string]*string{
-			"image-id":    image.ImageId,
-			"name":        image.Name,
-			"description": image.Description,
-			"state":       new(string(image.State)),
-		}
-		return image, (wantsOwn || m.Listed) && s.matches(m, fields, image.Tags)
+		ownerFits := wantsOwn || slices.Contains(input.Owners, aws.ToString(image.OwnerId))
+		isCandidate := m.Listed || ownerFits && len(input.ExecutableUsers) == 0
+		return image, isCandidate && s.matches(ctx, m, imageFields(image), image.Tags)
 	}
 	return preview.Over(ctx, PlannedImages, listed, ImageSubject, choose)
 }
 
-// matches applies the search to a planned resource. For a filter on anything
-// but the fields and the tags, AWS's answer holds, so a new resource does not pass.
-func (s Search) matches(m preview.Match, fields map[string]*string, tags []types.Tag) bool {
+// imageFields returns what an image has under the names of filters, as far as that is known.
+func imageFields(image types.Image) map[string]*string {
+	fields := map[string]*string{
+		"image-id":    image.ImageId,
+		"name":        image.Name,
+		"description": image.Description,
+		"state":       new(string(image.State)),
+		"owner-alias": image.ImageOwnerAlias,
+		"is-public":   new(strconv.FormatBool(aws.ToBool(image.Public))),
+	}
+	if !PlannedImages.IsPlaceholder(image.ImageId) {
+		fields["owner-id"] = image.OwnerId
+		fields["architecture"] = new(string(image.Architecture))
+		fields["image-type"] = new(string(image.ImageType))
+		fields["root-device-type"] = new(string(image.RootDeviceType))
+		fields["virtualization-type"] = new(string(image.VirtualizationType))
+	}
+	return fields
+}
+
+// matches applies the search to a planned resource. For a filter on anything but the fields and the tags,
+// AWS's answer holds. AWS has none for a new resource, which passes if the search picks it by name, id or tag.
+func (s Search) matches(ctx context.Context, m preview.Match, fields map[string]*string, tags []types.Tag) bool {
 	if len(s.IDs) > 0 && !slices.Contains(s.IDs, m.ID) {
 		return false
 	}
+	picked := len(s.IDs) > 0
+	var undecided []string
 	for _, filter := range s.Filters {
-		values, known := filterValues(aws.ToString(filter.Name), fields, Tags(tags))
-		passes := m.Listed
-		if known {
-			passes = slices.ContainsFunc(values, filterPattern(filter.Values).MatchString)
-		}
-		if !passes {
+		name := aws.ToString(filter.Name)
+		values, known := filterValues(name, fields, Tags(tags))
+		switch {
+		case !known:
+			undecided = append(undecided, name)
+		case !slices.ContainsFunc(values, filterPattern(filter.Values).MatchString):
 			return false
+		case !slices.Contains([]string{"vpc-id", "state", "is-public"}, name):
+			picked = true
 		}
 	}
-	return true
+	if len(undecided) == 0 || m.Listed {
+		return true
+	}
+	if !ansiblemod.HasPlaceholder(m.ID) {
+		return false
+	}
+	verdict := "left out"
+	if picked {
+		verdict = "listed"
+	}
+	ansiblemod.Warnf(ctx, "Check mode cannot tell whether %s would match %s. It is %s.", m.ID, strings.Join(undecided, " and "), verdict)
+	return picked
 }
 
 // filterValues returns what a resource has under a filter's name.

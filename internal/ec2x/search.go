@@ -100,6 +100,9 @@ func listInstances(ctx context.Context, client *ec2.Client, s Search) ([]*types.
 	input := &ec2.DescribeInstancesInput{InstanceIds: s.IDs, Filters: s.Filters, MaxResults: s.PageSize()}
 	for {
 		page, err := client.DescribeInstances(ctx, input)
+		if errors.Is(err, awsx.UnmadeError{}) { // every id is a placeholder
+			return nil, nil
+		}
 		if err != nil {
 			return nil, err
 		}

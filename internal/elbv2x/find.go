@@ -15,6 +15,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/elasticloadbalancingv2/types"
 
 	"github.com/ansiblego/ansible-go-aws/internal/awsx"
+	"github.com/ansiblego/ansible-go-aws/internal/preview"
 	"github.com/ansiblego/ansible-go-aws/internal/sorting"
 )
 
@@ -90,11 +91,15 @@ func (c Client) listBalancers(ctx context.Context, in elbv2.DescribeLoadBalancer
 
 // GroupsOf returns the target groups of the balancer with an ARN, or with nil those of the region.
 func (c Client) GroupsOf(ctx context.Context, balancer *string) ([]types.TargetGroup, error) {
-	found, err := c.listGroups(ctx, elbv2.DescribeTargetGroupsInput{LoadBalancerArn: balancer})
-	if balancer != nil {
-		return found, err
+	if listeners, known := PlannedListeners.Lookup(ctx, aws.ToString(balancer)); known {
+		return c.GroupsByARN(ctx, plannedDestinations(ctx, listeners)...)
 	}
-	return withPlannedGroups(ctx, nil, nil, found), err
+	found, err := c.listGroups(ctx, elbv2.DescribeTargetGroupsInput{LoadBalancerArn: balancer})
+	if balancer == nil {
+		return withPlannedGroups(ctx, nil, nil, found), err
+	}
+	onlyListed := func(g *types.TargetGroup, m preview.Match) (types.TargetGroup, bool) { return *g, m.Listed }
+	return preview.Over(ctx, PlannedGroups, found, GroupSubject, onlyListed), err
 }
 
 // GroupsNamed returns those of the named target groups that exist.

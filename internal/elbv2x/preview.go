@@ -9,6 +9,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/elasticloadbalancingv2/types"
 
 	"github.com/ansiblego/ansible-go-aws/internal/preview"
+	"github.com/ansiblego/ansible-go-aws/internal/sets"
 )
 
 // What check mode carries to later tasks.
@@ -70,8 +71,63 @@ func withPlannedTargets(ctx context.Context, group string, asked []types.TargetD
 		isThisOne := func(other types.TargetDescription) bool {
 			return aws.ToString(other.Id) == aws.ToString(target.Id) && (other.Port == nil || TargetName(other) == m.Name)
 		}
-		healthy := types.TargetHealthDescription{Target: target, TargetHealth: &types.TargetHealth{State: types.TargetHealthStateEnumHealthy}}
-		return healthy, m.Parent == group && (len(asked) == 0 || slices.ContainsFunc(asked, isThisOne))
+		return healthy(target), m.Parent == group && (len(asked) == 0 || slices.ContainsFunc(asked, isThisOne))
 	}
-	return preview.Over(ctx, plannedTargets, listed, subjectOf, choose)
+	return preview.Over(ctx, plannedTargets, followGroups(ctx, group, asked, listed), subjectOf, choose)
+}
+
+// plannedGroup is the part of an Auto Scaling group's record that concerns target groups.
+type plannedGroup struct {
+	TargetGroupARNs []string
+	Instances       []struct{ InstanceID string }
+}
+
+// followGroups registers and deregisters instances, as the groups that earlier tasks would have changed would do.
+func followGroups(ctx context.Context, arn string, asked []types.TargetDescription, listed []types.TargetHealthDescription) []types.TargetHealthDescription {
+	idOf := func(d types.TargetHealthDescription) string {
+		return aws.ToString(cmp.Or(d.Target, &types.TargetDescription{}).Id)
+	}
+	var port *int32
+	if planned, _ := PlannedGroups.Lookup(ctx, arn); planned != nil {
+		port = planned.Port
+	} else if len(listed) > 0 && listed[0].Target != nil {
+		port = listed[0].Target.Port
+	}
+	listed = slices.DeleteFunc(listed, func(d types.TargetHealthDescription) bool { return preview.Members.Deleted(ctx, idOf(d)) })
+	if len(asked) > 0 {
+		return listed
+	}
+	for _, group := range preview.Kind[plannedGroup](preview.GroupKind).All(ctx) {
+		for _, member := range group.Instances {
+			isListed := slices.ContainsFunc(listed, func(d types.TargetHealthDescription) bool { return idOf(d) == member.InstanceID })
+			if slices.Contains(group.TargetGroupARNs, arn) && !isListed {
+				listed = append(listed, healthy(&types.TargetDescription{Id: &member.InstanceID, Port: port}))
+			}
+		}
+	}
+	return listed
+}
+
+func healthy(target *types.TargetDescription) types.TargetHealthDescription {
+	return types.TargetHealthDescription{Target: target, TargetHealth: &types.TargetHealth{State: types.TargetHealthStateEnumHealthy}}
+}
+
+// plannedDestinations returns the ARNs of the target groups that planned listeners and their rules forward to.
+func plannedDestinations(ctx context.Context, listeners []types.Listener) []string {
+	var actions []types.Action
+	for _, listener := range listeners {
+		actions = append(actions, listener.DefaultActions...)
+		rules, _ := PlannedRules.Lookup(ctx, aws.ToString(listener.ListenerArn))
+		for _, rule := range rules {
+			actions = append(actions, rule.Actions...)
+		}
+	}
+	var arns []string
+	for _, action := range actions {
+		arns = append(arns, aws.ToString(action.TargetGroupArn))
+		for _, group := range cmp.Or(action.ForwardConfig, &types.ForwardActionConfig{}).TargetGroups {
+			arns = append(arns, aws.ToString(group.TargetGroupArn))
+		}
+	}
+	return sets.Without(sets.Distinct(arns), []string{""})
 }

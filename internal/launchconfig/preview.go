@@ -1,8 +1,10 @@
 package launchconfig
 
 import (
+	"bytes"
 	"context"
 	"crypto/sha256"
+	"encoding/base64"
 	"fmt"
 	"slices"
 	"strings"
@@ -11,6 +13,7 @@ import (
 	astypes "github.com/aws/aws-sdk-go-v2/service/autoscaling/types"
 
 	"github.com/ansiblego/ansible-go-aws/internal/preview"
+	"github.com/ansiblego/ansible-go-aws/pkg/ansiblemod"
 )
 
 // Planned are the launch configurations that check mode carries to later tasks. Their user data is a digest.
@@ -27,12 +30,15 @@ func withPlanned(ctx context.Context, names []string, listed []astypes.LaunchCon
 }
 
 // UserDataDigest returns what a preview keeps of user data: enough to tell whether it has changed.
+// It is a placeholder in base64, so a playbook can decode it as it would user data, and a real task refuses it.
 // A digest, and no user data, stay as they are. So two values are equal if their digests are.
 func UserDataDigest(encoded *string) *string {
-	const mark = "sha256:" // base64 has no colon
+	const kind = "user-data"
 	text := strings.Join(strings.Fields(aws.ToString(encoded)), "")
-	if text == "" || strings.HasPrefix(text, mark) {
+	decoded, _ := base64.StdEncoding.DecodeString(text)
+	if text == "" || bytes.HasPrefix(decoded, []byte(ansiblemod.Placeholder(kind, ""))) {
 		return encoded
 	}
-	return new(fmt.Sprintf("%s%x", mark, sha256.Sum256([]byte(text))))
+	digest := ansiblemod.Placeholder(kind, fmt.Sprintf("%x", sha256.Sum256([]byte(text))))
+	return new(base64.StdEncoding.EncodeToString([]byte(digest)))
 }

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/ansiblego/ansible-go-aws/pkg/ansiblemod"
 )
@@ -92,8 +93,12 @@ func (k Kind[T]) Deleted(ctx context.Context, nameOrID string) bool {
 }
 
 func lookUp(ctx context.Context, kind, nameOrID string) (record, bool) {
+	isWanted := func(r record) bool {
+		return r.Kind == kind && nameOrID != "" && (r.Name == nameOrID || r.ID == nameOrID)
+	}
+	warnOfUnseen(ctx, isWanted)
 	for _, r := range sessionOf(ctx).records {
-		if r.Kind == kind && nameOrID != "" && (r.Name == nameOrID || r.ID == nameOrID) {
+		if isWanted(r) {
 			return r, true
 		}
 	}
@@ -148,6 +153,7 @@ func Over[T, Item any](ctx context.Context, kind Kind[T], listed []Item, subject
 }
 
 func recordsOf(ctx context.Context, kind string) []record {
+	warnOfUnseen(ctx, func(r record) bool { return r.Kind == kind })
 	var records []record
 	for _, r := range sessionOf(ctx).records {
 		if r.Kind == kind {
@@ -159,4 +165,12 @@ func recordsOf(ctx context.Context, kind string) []record {
 
 func indexOf(records []record, subject Subject) int {
 	return slices.IndexFunc(records, func(r record) bool { return r.is(subject) })
+}
+
+// CreatedAt returns a thing's time of creation, or now if it has none yet. Playbooks sort by it to find the newest.
+func CreatedAt(stored *time.Time) *time.Time {
+	if stored != nil {
+		return stored
+	}
+	return new(time.Now().UTC().Truncate(time.Millisecond))
 }

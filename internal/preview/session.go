@@ -35,6 +35,8 @@ type session struct {
 	scope func() Scope
 	// records are those that the task's plan rests on. A real task has none.
 	records []record
+	// unseen are the records that a real look-up goes past. It only warns of them.
+	unseen []record
 	// carries says that the task's own changes reach later tasks.
 	carries bool
 	changes []change
@@ -68,19 +70,36 @@ func Open(ctx context.Context, scope func() Scope) error {
 		return nil
 	}
 	*s = session{scope: scope, carries: ansiblemod.CheckMode(ctx)}
-	if !s.carries {
-		return nil
-	}
-	stored, err := runstate.Get(ctx, entry)
-	if err == nil {
-		s.records, err = decode(stored)
+	var err error
+	switch {
+	case s.carries:
+		s.records, err = load(ctx, scope)
+	case ansiblemod.ReadOnly(ctx):
+		s.unseen, err = load(ctx, scope)
 	}
 	if err != nil {
 		return fmt.Errorf("read what earlier tasks would have changed: %w", err)
 	}
-	own := scope()
-	s.records = slices.DeleteFunc(s.records, func(r record) bool { return r.Scope != own.of(r.Subject) })
 	return nil
+}
+
+// load returns the records of a scope.
+func load(ctx context.Context, scope func() Scope) ([]record, error) {
+	stored, err := runstate.Get(ctx, entry)
+	if stored == nil { // as in most real runs
+		return nil, err
+	}
+	records, err := decode(stored)
+	own := scope()
+	return slices.DeleteFunc(records, func(r record) bool { return r.Scope != own.of(r.Subject) }), err
+}
+
+// warnOfUnseen tells a real look-up that its answer may lead the tasks after it to a wrong preview.
+func warnOfUnseen(ctx context.Context, concerns func(record) bool) {
+	if slices.ContainsFunc(sessionOf(ctx).unseen, concerns) {
+		ansiblemod.Warnf(ctx, "This task is not in check mode, so it does not see what earlier tasks in check mode would have changed. "+
+			"If it has check_mode: false, remove that: a preview that uses its result can miss changes.")
+	}
 }
 
 // Carries reports whether later tasks will see what this one keeps. If not, it can spare the reads that only they need.

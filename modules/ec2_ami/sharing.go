@@ -85,7 +85,7 @@ func permissions(grantees []string) []types.LaunchPermission {
 }
 
 func (r *image) readGrantees(ctx context.Context) ([]string, error) {
-	if planned, _ := ec2x.PlannedImages.Lookup(ctx, r.id); planned != nil {
+	if planned, _ := ec2x.PlannedImages.Lookup(ctx, r.id); planned != nil && !planned.OnlyRetagged {
 		return granteesOf(planned.Permissions), nil
 	}
 	out, err := r.client.DescribeImageAttribute(ctx, &ec2.DescribeImageAttributeInput{ImageId: &r.id, Attribute: types.ImageAttributeNameLaunchPermission})

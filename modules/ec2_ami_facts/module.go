@@ -138,7 +138,7 @@ func setOwners(input *ec2.DescribeImagesInput, owners []string) {
 }
 
 func (i *image) addPermissions(ctx context.Context, client *ec2.Client) error {
-	if planned, _ := ec2x.PlannedImages.Lookup(ctx, aws.ToString(i.ImageId)); planned != nil {
+	if planned, _ := ec2x.PlannedImages.Lookup(ctx, aws.ToString(i.ImageId)); planned != nil && !planned.OnlyRetagged {
 		i.LaunchPermissions = append([]types.LaunchPermission{}, planned.Permissions...)
 		return nil
 	}

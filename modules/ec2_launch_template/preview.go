@@ -24,6 +24,10 @@ func (k keeper) Pretend(ctx context.Context, have, want *state) error {
 	kept.Template.Tags = ec2x.TagList(want.tags)
 	kept.Template.LatestVersionNumber = new(want.latestNumber())
 	kept.Versions = withUserData(want, launchconfig.UserDataDigest).versions
+	kept.Template.CreateTime = preview.CreatedAt(kept.Template.CreateTime)
+	for i, version := range kept.Versions {
+		kept.Versions[i].CreateTime = preview.CreatedAt(version.CreateTime)
+	}
 	preview.Keep(ctx, ec2x.TemplateSubject(want.template), &kept)
 	return nil
 }

@@ -26,6 +26,7 @@ func (k keeper) Pretend(ctx context.Context, _, want *state) error {
 	want.config.LaunchConfigurationARN = launchconfig.Planned.Placeholder(name)
 	kept := want.config.LaunchConfiguration
 	kept.UserData = launchconfig.UserDataDigest(kept.UserData)
+	kept.CreatedTime = preview.CreatedAt(nil)
 	if want.kind != kindTemplate {
 		preview.Keep(ctx, launchconfig.Planned.Named(name), &kept)
 		return nil
@@ -37,11 +38,13 @@ func (k keeper) Pretend(ctx context.Context, _, want *state) error {
 		LaunchTemplateName:   &templateName,
 		DefaultVersionNumber: new(int64(1)),
 		LatestVersionNumber:  new(int64(1)),
+		CreateTime:           kept.CreatedTime,
 		Tags:                 ec2x.TagList(map[string]string{launchconfig.NameTag: name}),
 	}
 	version := ec2types.LaunchTemplateVersion{
 		LaunchTemplateId:   template.LaunchTemplateId,
 		LaunchTemplateName: template.LaunchTemplateName,
+		CreateTime:         kept.CreatedTime,
 		VersionNumber:      new(int64(1)),
 	}
 	// The request's fields have the names of the reply's.

@@ -75,6 +75,9 @@ func (p params) userData(ctx context.Context) (*string, error) {
 		if data, size, err = readStart(string(p.UserDataPath)); err != nil {
 			return nil, fmt.Errorf("cannot read user_data_path: %w", err)
 		}
+		if err := ansiblemod.RefusePlaceholderInFile(ctx, p.UserDataPath, data); err != nil {
+			return nil, err
+		}
 	}
 	if err := launchconfig.CheckUserDataSize(size); err != nil {
 		return nil, err

@@ -29,6 +29,9 @@ type keeper struct {
 
 // Find gives no tags for a resource that does not exist, as EC2 does.
 func (k *keeper) Find(ctx context.Context) (*tags, error) {
+	if planned := k.planned(ctx); planned != nil {
+		return new(ec2x.Tags(*planned.tags)), nil
+	}
 	pages := ec2.NewDescribeTagsPaginator(k.client, &ec2.DescribeTagsInput{Filters: []types.Filter{ec2x.Filter("resource-id", k.params.Resource)}})
 	found, err := awsx.All(ctx, pages, func(page *ec2.DescribeTagsOutput) []types.TagDescription { return page.Tags })
 	if err != nil {

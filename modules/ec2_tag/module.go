@@ -9,7 +9,6 @@ import (
 
 	"github.com/ansiblego/ansible-go-aws/internal/awsx"
 	"github.com/ansiblego/ansible-go-aws/internal/ec2x"
-	"github.com/ansiblego/ansible-go-aws/internal/preview"
 	"github.com/ansiblego/ansible-go-aws/internal/resource"
 	"github.com/ansiblego/ansible-go-aws/pkg/ansiblemod"
 )
@@ -56,6 +55,8 @@ var Module = ansiblemod.Module[params, result]{
 	PermissionsIf: []ansiblemod.Permission{
 		{If: "state=present", Actions: []string{"ec2:CreateTags"}},
 		{If: "state!=list", AnyOf: []string{"state=absent", "purge_tags=true"}, Actions: []string{"ec2:DeleteTags"}},
+		// Only check mode uses these, to pass the tags on to later tasks.
+		{If: "state!=list", Actions: []string{"ec2:DescribeImages", "ec2:DescribeSecurityGroups"}},
 	},
 	ForgivingLists: true,
 	Validate:       validate,
@@ -84,11 +85,5 @@ func plan(ctx context.Context, p params) (*ansiblemod.Plan[result], error) {
 	if err != nil {
 		return nil, err
 	}
-	planned, err := resource.Plan(ctx, &keeper{params: p, client: client})
-	if err != nil {
-		return nil, err
-	}
-	// Tags set in check mode are not carried. Real ones outdate what earlier tasks would have made of the resource.
-	planned.Prepare = preview.Join([]preview.Subject{{ID: p.Resource}}, planned.Writes, func(context.Context) error { return nil })
-	return planned, nil
+	return resource.Plan(ctx, &keeper{params: p, client: client})
 }

@@ -23,6 +23,7 @@ func (b *balancer) Pretend(ctx context.Context, _, want *state) error {
 	arn := *want.LoadBalancerArn
 	kept := want.LoadBalancer
 	kept.State = &types.LoadBalancerState{Code: types.LoadBalancerStateEnumActive}
+	kept.CreatedTime = preview.CreatedAt(kept.CreatedTime)
 	kept.IpAddressType = cmp.Or(kept.IpAddressType, types.IpAddressTypeIpv4)
 	preview.Keep(ctx, elbv2x.BalancerSubject(kept), &kept)
 	preview.Keep(ctx, elbv2x.PlannedAttributes.Named(arn).In(arn), want.attributes)

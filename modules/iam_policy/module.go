@@ -83,7 +83,7 @@ func plan(ctx context.Context, p params) (*ansiblemod.Plan[result], error) {
 	if err != nil {
 		return nil, err
 	}
-	document, err := p.readDocument()
+	document, err := p.readDocument(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -100,7 +100,7 @@ func (p params) absent() bool { return p.State == "absent" }
 func (p params) whose() string { return p.Kind + " " + p.Identity }
 
 // readDocument returns the task's document, if it needs one.
-func (p params) readDocument() (iamx.Document, error) {
+func (p params) readDocument(ctx context.Context) (iamx.Document, error) {
 	text := string(p.JSON)
 	source := "policy_json"
 	switch {
@@ -112,6 +112,9 @@ func (p params) readDocument() (iamx.Document, error) {
 		content, err := os.ReadFile(string(p.File))
 		if err != nil {
 			return iamx.Document{}, fmt.Errorf("policy_document must name a file (give a document itself as policy_json): %w", err)
+		}
+		if err := ansiblemod.RefusePlaceholderInFile(ctx, p.File, content); err != nil {
+			return iamx.Document{}, err
 		}
 		text = string(content)
 		source = string(p.File)

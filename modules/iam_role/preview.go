@@ -29,6 +29,7 @@ func (k keeper) Pretend(ctx context.Context, have, want *state) error {
 		want.stored.RoleId = want.stored.Arn
 	}
 	role := *asRole(want)
+	role.CreateDate = preview.CreatedAt(role.CreateDate)
 	preview.Keep(ctx, iamx.RoleSubject(name), &iamx.PlannedRole{Role: role, Attached: attachedPolicies(want)})
 
 	if len(want.profiles) > len(have.profiles) {

@@ -1,6 +1,7 @@
 package ansiblemod
 
 import (
+	"context"
 	"encoding/base64"
 	"fmt"
 	"maps"
@@ -22,11 +23,23 @@ func HasPlaceholder(text string) bool { return strings.Contains(text, placeholde
 func refusePlaceholders(options map[string]any) error {
 	for _, name := range slices.Sorted(maps.Keys(options)) {
 		if slices.ContainsFunc(appendTexts(nil, options[name]), hidesPlaceholder) {
-			return fmt.Errorf("option '%s' holds a placeholder (%s...), which comes from check mode and names nothing that exists. "+
-				"Run the task that returned it for real, or run this one in check mode too", name, placeholderMark)
+			return placeholderError("option '" + name + "'")
 		}
 	}
 	return nil
+}
+
+// RefusePlaceholderInFile does for the content of a file that a module reads what the library does for its options.
+func RefusePlaceholderInFile(ctx context.Context, path Path, content []byte) error {
+	if CheckMode(ctx) || !hidesPlaceholder(string(content)) {
+		return nil
+	}
+	return placeholderError("the file " + string(path))
+}
+
+func placeholderError(holder string) error {
+	return fmt.Errorf("%s holds a placeholder (%s...), which comes from check mode and names nothing that exists. "+
+		"Run the task that returned it for real, or run this one in check mode too", holder, placeholderMark)
 }
 
 // hidesPlaceholder also looks into base64, in which playbooks pass scripts.

@@ -89,6 +89,7 @@ func (d *declaration) execute(ctx context.Context, t *task, params any) (any, er
 		}
 	}
 	if d.read != nil {
+		update(ctx, func(t *task) { t.readOnly = true })
 		return d.read(ctx, params)
 	}
 	return planAndApply(ctx, t, func() (anyPlan, error) { return d.plan(ctx, params) })

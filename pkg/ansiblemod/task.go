@@ -17,6 +17,7 @@ type task struct {
 	sync.Mutex
 	name         string
 	check, diff  bool
+	readOnly     bool
 	warnings     []string
 	deprecations []Deprecation
 	secrets      secrets
@@ -64,6 +65,12 @@ func Qualified(ctx context.Context) (qualified bool) {
 func CheckMode(ctx context.Context) (check bool) {
 	update(ctx, func(t *task) { check = t.check })
 	return check
+}
+
+// ReadOnly reports whether the task's module only reads. Like [CheckMode], it is for the packages that modules build on.
+func ReadOnly(ctx context.Context) (readOnly bool) {
+	update(ctx, func(t *task) { readOnly = t.readOnly })
+	return readOnly
 }
 
 // Local returns the task's own value of type T, which starts as the zero value. In it, a
