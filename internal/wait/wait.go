@@ -84,7 +84,7 @@ func While(ctx context.Context, timeout time.Duration, passing func(error) bool,
 		return "", last
 	})
 	if err != nil && ctx.Err() == nil && passing(last) {
-		return fmt.Errorf("still refused after %v: %w", timeout, last)
+		return fmt.Errorf("gave up after %v: %w", timeout, last)
 	}
 	return err
 }
