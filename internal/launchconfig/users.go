@@ -122,7 +122,7 @@ func (d Deletion) Guard(ctx context.Context, cfg aws.Config) ([]ansiblemod.Step,
 	if err != nil || live == "" && leaving == "" {
 		return nil, err
 	}
-	if live != "" {
+	if live != "" && ansiblemod.CheckMode(ctx) {
 		ansiblemod.Warnf(ctx, "Deleting %s is refused while a group uses it: %s.", d.Subject, live)
 	}
 	awaitUnused := func(ctx context.Context) error {

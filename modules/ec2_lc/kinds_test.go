@@ -151,7 +151,7 @@ func TestDeletingIsRefusedWhileAGroupUsesIt(t *testing.T) {
 		inRegion(t, kind, func(r *region) {
 			r.run(web)
 			r.addGroup(kind)
-			r.equal(r.refuses(r.lc, absent, "nodes"), "error.code", "ResourceInUse")
+			r.equal(r.refuses(r.lc, absent, "nodes"), "[error.code,warnings.0]", `["ResourceInUse"]`)
 			r.mentions(r.run(absent.Check()), "warnings.0", "nodes")
 			if kind == kindTemplate {
 				r.refuses(r.aws.Bind(ec2launchtemplate.Module), args{"name": templateName, "state": "absent"}, "nodes")
