@@ -16,10 +16,13 @@ import (
 	"net/http"
 	"net/http/httputil"
 	"net/url"
+	"slices"
 	"strings"
 	"time"
 
+	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/credentials"
+	"github.com/aws/aws-sdk-go-v2/service/autoscaling"
 	"github.com/aws/aws-sdk-go-v2/service/ec2"
 
 	"github.com/ansiblego/ansible-go-aws/internal/awstest"
@@ -54,7 +57,7 @@ func main() {
 			if call.Writes() && strings.HasPrefix(call.Service, "elasticloadbalancing") {
 				return copyNetwork(moto, network)
 			}
-			return nil
+			return refuseNewInstanceTypes(call)
 		}
 	}
 	groups := asgfake.Of(account)
@@ -72,6 +75,21 @@ func main() {
 	}
 	fmt.Printf("http://%s\n", listener.Addr())
 	log.Fatal(http.Serve(listener, route(account, httputil.NewSingleHostReverseProxy(upstream))))
+}
+
+// refuseNewInstanceTypes answers as AWS does when a launch configuration has an instance type from after 2022.
+// AWS publishes no list. The message is quoted in aws/amazon-ecs-ami#188, and m7i and c7a are reported in aws/aws-cdk.
+func refuseNewInstanceTypes(call awstest.Call) error {
+	input, isCreate := call.Input.(*autoscaling.CreateLaunchConfigurationInput)
+	if !isCreate {
+		return nil
+	}
+	instanceType := aws.ToString(input.InstanceType)
+	family, _, _ := strings.Cut(instanceType, ".")
+	if slices.Contains([]string{"m7a", "m7i", "c7a"}, family) {
+		return awstest.Refusal("ValidationError", "The specified instance type %s is not valid", instanceType)
+	}
+	return nil
 }
 
 // route goes by the service that a request was signed for.

@@ -23,6 +23,8 @@ FILE_NAME = re.compile(r"# ([\w./-]+\.\w+)")
 SETUP = re.compile(r"<!-- \$ (.*) -->")
 # A progress line ends with the time since its task began.
 PROGRESS = re.compile(r"\S.*: .* \((\d+ (min|s) ?)+\)")
+# jq 1.6 ignores NO_COLOR.
+COLOUR = re.compile(r"\x1b\[[\d;]*m")
 VARYING = re.compile(
     r"""
       \b[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}\b    # a UUID
@@ -144,7 +146,7 @@ class Shell:
             os.close(reader)
         self.env = dict(entry.split("=", 1) for entry in saved.read_text().split("\0") if entry)
         self.directory = Path(self.env["PWD"])
-        return process.returncode, output.decode().replace("\r\n", "\n")
+        return process.returncode, COLOUR.sub("", output.decode()).replace("\r\n", "\n")
 
 
 @contextmanager
