@@ -9,8 +9,9 @@ import (
 // Needs returns the IAM actions that AWS asks of the caller: the call's own, and those that it checks besides.
 //
 // The sources are "Amazon EC2 Auto Scaling API permissions", "Control Amazon EC2 launch template usage
-// in Auto Scaling groups", "Elastic Load Balancing API permissions", and the pages on tagging during
-// creation. Where it depends on the account, as on what a launch template holds, this assumes the most.
+// in Auto Scaling groups", "Elastic Load Balancing API permissions", "Elastic Load Balancing service-linked role",
+// the managed policy ElasticLoadBalancingFullAccess, and the pages on tagging during creation.
+// Where it depends on the account, as on what a launch template holds, this assumes the most.
 func (c Call) Needs() []string {
 	return slices.Concat([]string{c.Action()}, c.alwaysNeeds(), c.needsForInput())
 }
@@ -23,9 +24,10 @@ func (c Call) alwaysNeeds() []string {
 	case "autoscaling:CreateLaunchConfiguration":
 		return describe("Images Instances InstanceAttribute KeyPairs SecurityGroups SpotInstanceRequests VpcClassicLink")
 	case "elasticloadbalancingv2:CreateLoadBalancer":
-		return append(describe("AccountAttributes Addresses InternetGateways SecurityGroups Subnets Vpcs"), linkedRole)
+		reads := describe("AccountAttributes Addresses AvailabilityZones InternetGateways SecurityGroups Subnets Vpcs")
+		return append(reads, "ec2:GetSecurityGroupsForVpc", linkedRole)
 	case "elasticloadbalancingv2:CreateTargetGroup":
-		return describe("InternetGateways Vpcs")
+		return append(describe("InternetGateways Vpcs"), linkedRole)
 	case "elasticloadbalancingv2:RegisterTargets":
 		return describe("Instances InternetGateways Subnets Vpcs")
 	case "elasticloadbalancingv2:SetIpAddressType", "elasticloadbalancingv2:SetSubnets", "elasticloadbalancing:AttachLoadBalancerToSubnets":

@@ -14,8 +14,21 @@ import (
 // isWrite reports whether the call in progress can change anything.
 func isWrite(ctx context.Context) bool {
 	operation := middleware.GetOperationName(ctx)
-	return !strings.HasPrefix(operation, "Describe") && !strings.HasPrefix(operation, "Get") && !strings.HasPrefix(operation, "List")
+	return !isRead(operation)
 }
+
+func isRead(operation string) bool {
+	return strings.HasPrefix(operation, "Describe") || strings.HasPrefix(operation, "Get") || strings.HasPrefix(operation, "List")
+}
+
+// IsReadAction reports whether an IAM action, such as ec2:DescribeImages, only reads.
+func IsReadAction(action string) bool {
+	_, operation, _ := strings.Cut(action, ":")
+	return isRead(operation)
+}
+
+// IsWriteAction is the opposite of [IsReadAction].
+func IsWriteAction(action string) bool { return !IsReadAction(action) }
 
 // action names the call in progress as IAM does.
 func action(ctx context.Context) string {

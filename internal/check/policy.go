@@ -7,14 +7,19 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/ansiblego/ansible-go-aws/internal/awsx"
 	"github.com/ansiblego/ansible-go-aws/internal/cli"
 	"github.com/ansiblego/ansible-go-aws/internal/sets"
+	"github.com/ansiblego/ansible-go-aws/pkg/ansiblemod"
 )
 
 // maxPolicySize is IAM's limit on a managed policy, in characters other than white space.
 const maxPolicySize = 6144
 
-const passRole = "iam:PassRole"
+const (
+	passRole         = "iam:PassRole"
+	createLinkedRole = "iam:CreateServiceLinkedRole"
+)
 
 // Policy is the IAM policy that the tasks on Go need.
 type Policy struct {
@@ -25,7 +30,7 @@ type Policy struct {
 	wildcards []string
 }
 
-// Statement allows the actions of one service, or iam:PassRole.
+// Statement allows the actions of one service, or one IAM action that has a condition.
 type Statement struct {
 	Sid       string
 	Effect    string
@@ -68,7 +73,7 @@ func fittingPolicy(actions []string) (*Policy, error) {
 func newPolicy(actions []string) *Policy {
 	policy := &Policy{Version: "2012-10-17"}
 	for _, action := range actions {
-		statement := statementFor(action)
+		statement := statementFor(action, actions)
 		i := slices.IndexFunc(policy.Statement, func(s Statement) bool { return s.Sid == statement.Sid })
 		if i < 0 {
 			policy.Statement = append(policy.Statement, statement)
@@ -79,17 +84,45 @@ func newPolicy(actions []string) *Policy {
 	return policy
 }
 
-// statementFor returns a statement with one action. Actions that get the same Sid share one.
-func statementFor(action string) Statement {
+// statementFor returns a statement with one of a policy's actions. Actions that get the same Sid share one.
+func statementFor(action string, all []string) Statement {
 	service, _, _ := strings.Cut(action, ":")
 	statement := Statement{Sid: strings.ReplaceAll(service, "-", ""), Effect: "Allow", Action: []string{action}, Resource: "*"}
 	switch {
 	case action == passRole: // apart, so that its Resource is easy to narrow
 		statement.Sid = "PassRole"
+		// The stars are for China's .cn. Not every call says which service gets the role.
+		statement.Condition = conditionOn("StringLikeIfExists", "iam:PassedToService", "autoscaling.amazonaws.com*", "ec2.amazonaws.com*")
+	case action == createLinkedRole:
+		statement.Sid = "ServiceLinkedRoles"
+		statement.Condition = conditionOn("StringLike", "iam:AWSServiceName", linkedServices(all)...)
 	case service == "kms": // the tasks use keys only through EC2
-		statement.Condition = json.RawMessage(`{"StringLike": {"kms:ViaService": "ec2.*"}}`)
+		statement.Condition = conditionOn("StringLike", "kms:ViaService", "ec2.*")
 	}
 	return statement
+}
+
+func conditionOn(operator, key string, values ...string) json.RawMessage {
+	list, _ := json.Marshal(values) // texts always have a JSON form
+	return fmt.Appendf(nil, `{%q: {%q: %s}}`, operator, key, list)
+}
+
+// linkedServices returns the services that make their own role when an account first uses one of the actions.
+func linkedServices(actions []string) []string {
+	var services []string
+	for _, action := range actions {
+		switch action {
+		case "autoscaling:CreateAutoScalingGroup":
+			services = append(services, "autoscaling.amazonaws.com")
+		case "cloudwatch:PutMetricAlarm": // for actions on instances, and for those of Systems Manager
+			services = append(services, "events.amazonaws.com", "*.alarms.cloudwatch.amazonaws.com")
+		case "ec2:RunInstances":
+			services = append(services, "spot.amazonaws.com")
+		case "elasticloadbalancing:CreateLoadBalancer", "elasticloadbalancing:CreateTargetGroup":
+			services = append(services, "elasticloadbalancing.amazonaws.com")
+		}
+	}
+	return sets.Sorted(services)
 }
 
 // JSON returns the policy document.
@@ -119,6 +152,10 @@ func (r *Result) PolicyText(policy *Policy) string {
 	if policy != nil {
 		lines = append(lines, policy.summary(countByRunner(tasks)[OnGo])...)
 	}
+	if broad := r.unnarrowed(); len(broad) > 0 {
+		lines = append(lines, "Perhaps allowed too much, because a template or a mistake hides what the task does:")
+		lines = append(lines, listPositions("  ", broad)...)
+	}
 	lines = append(lines, listModules("Not covered, because they run on Python:", OnPython, tasks)...)
 	lines = append(lines, listModules("Not covered, because no module is installed:", OnNothing, tasks)...)
 	if len(r.Unread) > 0 {
@@ -133,6 +170,20 @@ func (r *Result) PolicyText(policy *Policy) string {
 	return b.String()
 }
 
+// unnarrowed returns the tasks that get the actions of every state, or of options that they do not show.
+func (r *Result) unnarrowed() []Position {
+	var positions []Position
+	for _, task := range r.Tasks {
+		options := task.Inspection.Options
+		templated := options["state"].Source == ansiblemod.Templated || options["action"].Source == ansiblemod.Templated
+		hidden := templated || task.Input.MoreOptions || task.Inspection.Fails()
+		if hidden && slices.ContainsFunc(task.Inspection.Permissions, awsx.IsWriteAction) && !slices.Contains(positions, task.Position) {
+			positions = append(positions, task.Position)
+		}
+	}
+	return positions
+}
+
 func (p *Policy) summary(tasks int) []string {
 	actions := p.actions()
 	lines := []string{fmt.Sprintf("The policy covers %s on Go: %s, %d of the %d characters that IAM allows.",
@@ -141,7 +192,7 @@ func (p *Policy) summary(tasks int) []string {
 		lines = append(lines, "To fit, it allows "+strings.Join(p.wildcards, ", ")+". That is more than the tasks need.")
 	}
 	if slices.Contains(actions, passRole) {
-		lines = append(lines, "It lets the caller pass any role. Set the Resource of the statement PassRole to the roles that you use.")
+		lines = append(lines, "It lets the caller pass any role to EC2 and Auto Scaling. Set the Resource of the statement PassRole to the roles that you use.")
 	}
 	return lines
 }

@@ -95,7 +95,7 @@ var Module = ansiblemod.Module[options.Options, report.Result]{
 		{
 			If:      "state=present",
 			AnyOf:   []string{"launch_config_name", "launch_template", "mixed_instances_policy"},
-			Actions: []string{"ec2:CreateTags", "ec2:RunInstances", "iam:PassRole"},
+			Actions: []string{"ec2:CreateTags", "ec2:DescribeLaunchTemplateVersions", "ec2:RunInstances", "iam:PassRole"},
 		},
 		// A rollout. A task that sets a size finishes an interrupted one, and may put the old launch template back.
 		{
@@ -142,16 +142,21 @@ var Module = ansiblemod.Module[options.Options, report.Result]{
 		{If: "state=present", AnyOf: []string{"tags"}, Actions: []string{"autoscaling:CreateOrUpdateTags"}},
 		{If: "state=present", AnyOf: []string{"purge_tags=true"}, Actions: []string{"autoscaling:DeleteTags"}},
 		{If: "state=present", AnyOf: []string{"lifecycle_hooks"}, Actions: []string{
-			"autoscaling:DeleteLifecycleHook",
 			"autoscaling:DescribeLifecycleHooks",
 			"autoscaling:PutLifecycleHook",
 			"iam:PassRole",
 		}},
 		{
+			If:      "state=present lifecycle_hooks",
+			AnyOf:   []string{"purge_lifecycle_hooks=true", "lifecycle_hooks.state=absent"},
+			Actions: []string{"autoscaling:DeleteLifecycleHook"},
+		},
+		{
 			If:      "state=present",
 			AnyOf:   []string{"warm_pool"},
-			Actions: []string{"autoscaling:DeleteWarmPool", "autoscaling:DescribeWarmPool", "autoscaling:PutWarmPool"},
+			Actions: []string{"autoscaling:DescribeWarmPool", "autoscaling:PutWarmPool"},
 		},
+		{If: "state=present warm_pool.state=absent", Actions: []string{"autoscaling:DeleteWarmPool"}},
 		{
 			If:      "state=present",
 			AnyOf:   []string{"suspend_processes"},

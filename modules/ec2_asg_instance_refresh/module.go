@@ -86,7 +86,7 @@ var Module = ansiblemod.Module[params, result]{
 		{
 			If:      "state=started",
 			AnyOf:   []string{"desired_configuration"},
-			Actions: []string{"ec2:CreateTags", "ec2:RunInstances", "iam:PassRole"},
+			Actions: []string{"ec2:CreateTags", "ec2:DescribeLaunchTemplateVersions", "ec2:RunInstances", "iam:PassRole"},
 		},
 		{If: "state=cancelled", Actions: []string{"autoscaling:CancelInstanceRefresh"}},
 	},

@@ -2,8 +2,8 @@ package ec2cluster
 
 import (
 	"slices"
-	"strings"
 
+	"github.com/ansiblego/ansible-go-aws/internal/awsx"
 	autoscalinglifecyclehook "github.com/ansiblego/ansible-go-aws/modules/autoscaling_lifecycle_hook"
 	autoscalingpolicy "github.com/ansiblego/ansible-go-aws/modules/autoscaling_policy"
 	autoscalingscheduledaction "github.com/ansiblego/ansible-go-aws/modules/autoscaling_scheduled_action"
@@ -71,12 +71,6 @@ func allPermissions() []string {
 	)
 }
 
-func readPermissions() []string { return slices.DeleteFunc(allPermissions(), isWrite) }
+func readPermissions() []string { return slices.DeleteFunc(allPermissions(), awsx.IsWriteAction) }
 
-func writePermissions() []string { return slices.DeleteFunc(allPermissions(), isRead) }
-
-func isWrite(action string) bool { return !isRead(action) }
-
-func isRead(action string) bool {
-	return strings.Contains(action, ":Describe") || strings.Contains(action, ":Get") || strings.Contains(action, ":List")
-}
+func writePermissions() []string { return slices.DeleteFunc(allPermissions(), awsx.IsReadAction) }

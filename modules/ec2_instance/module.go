@@ -38,7 +38,13 @@ var Module = ansiblemod.Module[params, result]{
 	Permissions: []string{"ec2:DescribeInstances", "ec2:DescribeSubnets"},
 	PermissionsIf: []ansiblemod.Permission{
 		{If: "launch_template", Actions: []string{"ec2:DescribeLaunchTemplateVersions"}},
-		{If: "state!=absent,terminated", Actions: []string{"ec2:CreateTags", "ec2:DeleteTags", "ec2:DescribeSecurityGroups"}},
+		{If: "state!=absent,terminated", Actions: []string{"ec2:CreateTags", "ec2:DescribeSecurityGroups"}},
+		// A task that resizes, starts or stops an instance removes the tag of an interrupted resize.
+		{
+			If:      "state!=absent,terminated",
+			AnyOf:   []string{"state!=present", "purge_tags=true", "instance_type", "ebs_optimized", "network.ebs_optimized"},
+			Actions: []string{"ec2:DeleteTags"},
+		},
 		{If: "state!=absent,terminated", AnyOf: []string{"image_id", "image", "launch_template"}, Actions: []string{"ec2:RunInstances"}},
 		// The template may ask for Spot capacity or an instance profile.
 		{

@@ -87,7 +87,8 @@ var Module = ansiblemod.Module[params, result]{
 		}},
 		{If: "state=present", AnyOf: []string{"tags"}, Actions: []string{"ec2:CreateTags", "ec2:DeleteTags"}},
 		{If: "state=present", AnyOf: []string{"iam_instance_profile"}, Actions: []string{"iam:GetInstanceProfile"}},
-		{If: "state=absent", Actions: []string{"autoscaling:DescribeInstanceRefreshes", "ec2:DeleteLaunchTemplate"}},
+		{If: "state=absent", Actions: []string{"autoscaling:DescribeInstanceRefreshes"}},
+		{If: "state=absent !versions_to_delete", Actions: []string{"ec2:DeleteLaunchTemplate"}},
 		{
 			If:      "state=absent",
 			AnyOf:   []string{"versions_to_delete"},

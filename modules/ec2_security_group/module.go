@@ -44,21 +44,23 @@ var Module = ansiblemod.Module[params, result]{
 	Permissions: []string{"ec2:DescribeSecurityGroups"},
 	PermissionsIf: []ansiblemod.Permission{
 		{If: "state=present", Actions: []string{"ec2:CreateSecurityGroup"}},
-		{
-			If:      "state=present",
-			AnyOf:   []string{"rules", "rules_egress"},
-			Actions: []string{"ec2:DescribeSecurityGroupRules", "ec2:DescribeVpcs", "ec2:ModifySecurityGroupRules"},
-		},
+		{If: "state=present", AnyOf: []string{"rules", "rules_egress"}, Actions: []string{"ec2:DescribeVpcs"}},
 		{If: "state=present", AnyOf: []string{"rules"}, Actions: []string{
 			"ec2:AuthorizeSecurityGroupIngress",
-			"ec2:RevokeSecurityGroupIngress",
 			"ec2:UpdateSecurityGroupRuleDescriptionsIngress",
 		}},
+		{
+			If:      "state=present rules purge_rules=true",
+			Actions: []string{"ec2:DescribeSecurityGroupRules", "ec2:ModifySecurityGroupRules", "ec2:RevokeSecurityGroupIngress"},
+		},
 		{If: "state=present", AnyOf: []string{"rules_egress"}, Actions: []string{
 			"ec2:AuthorizeSecurityGroupEgress",
-			"ec2:RevokeSecurityGroupEgress",
 			"ec2:UpdateSecurityGroupRuleDescriptionsEgress",
 		}},
+		{
+			If:      "state=present rules_egress purge_rules_egress=true",
+			Actions: []string{"ec2:DescribeSecurityGroupRules", "ec2:ModifySecurityGroupRules", "ec2:RevokeSecurityGroupEgress"},
+		},
 		{If: "state=present", AnyOf: []string{"tags"}, Actions: []string{"ec2:CreateTags", "ec2:DeleteTags"}},
 		{If: "state=absent", Actions: []string{"ec2:DeleteSecurityGroup"}},
 	},

@@ -93,10 +93,12 @@ var Module = ansiblemod.Module[params, elbv2x.BalancerView]{
 		{If: "state=present", AnyOf: []string{"subnets"}, Actions: []string{
 			"ec2:DescribeAccountAttributes",
 			"ec2:DescribeAddresses",
+			"ec2:DescribeAvailabilityZones",
 			"ec2:DescribeInternetGateways",
 			"ec2:DescribeSecurityGroups",
 			"ec2:DescribeSubnets",
 			"ec2:DescribeVpcs",
+			"ec2:GetSecurityGroupsForVpc",
 			"elasticloadbalancing:CreateLoadBalancer",
 			"elasticloadbalancing:SetSubnets",
 			"iam:CreateServiceLinkedRole",
@@ -115,13 +117,13 @@ var Module = ansiblemod.Module[params, elbv2x.BalancerView]{
 			"elasticloadbalancing:AddTags",
 			"elasticloadbalancing:CreateListener",
 			"elasticloadbalancing:CreateRule",
-			"elasticloadbalancing:DeleteListener",
-			"elasticloadbalancing:DeleteRule",
+			"elasticloadbalancing:DeleteRule", // even without purge_rules, for the temporary copy of a rule
 			"elasticloadbalancing:DescribeTargetGroups",
 			"elasticloadbalancing:ModifyListener",
 			"elasticloadbalancing:ModifyRule",
 			"elasticloadbalancing:SetRulePriorities",
 		}},
+		{If: "state=present listeners purge_listeners=true", Actions: []string{"elasticloadbalancing:DeleteListener"}},
 		{If: "listeners.Certificates", Actions: []string{"elasticloadbalancing:DescribeListenerCertificates"}},
 		{
 			If:      "state=present",

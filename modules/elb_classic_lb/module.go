@@ -80,15 +80,10 @@ var Module = ansiblemod.Module[params, result]{
 			"elasticloadbalancing:CreateLoadBalancer",
 			"iam:CreateServiceLinkedRole",
 		}},
-		{
-			If:      "state=present",
-			AnyOf:   []string{"subnets"},
-			Actions: []string{"elasticloadbalancing:AttachLoadBalancerToSubnets", "elasticloadbalancing:DetachLoadBalancerFromSubnets"},
-		},
-		{If: "state=present", AnyOf: []string{"zones"}, Actions: []string{
-			"elasticloadbalancing:DisableAvailabilityZonesForLoadBalancer",
-			"elasticloadbalancing:EnableAvailabilityZonesForLoadBalancer",
-		}},
+		{If: "state=present subnets", Actions: []string{"elasticloadbalancing:AttachLoadBalancerToSubnets"}},
+		{If: "state=present subnets purge_subnets=true", Actions: []string{"elasticloadbalancing:DetachLoadBalancerFromSubnets"}},
+		{If: "state=present zones", Actions: []string{"elasticloadbalancing:EnableAvailabilityZonesForLoadBalancer"}},
+		{If: "state=present zones purge_zones=true", Actions: []string{"elasticloadbalancing:DisableAvailabilityZonesForLoadBalancer"}},
 		{If: "state=present", AnyOf: []string{"security_group_ids", "security_group_names"}, Actions: []string{
 			"ec2:DescribeAccountAttributes",
 			"ec2:DescribeSubnets",
@@ -118,9 +113,9 @@ var Module = ansiblemod.Module[params, result]{
 		{If: "state=present", AnyOf: []string{"instance_ids"}, Actions: []string{
 			"ec2:DescribeAccountAttributes",
 			"ec2:DescribeVpcs",
-			"elasticloadbalancing:DeregisterInstancesFromLoadBalancer",
 			"elasticloadbalancing:RegisterInstancesWithLoadBalancer",
 		}},
+		{If: "state=present instance_ids purge_instance_ids=true", Actions: []string{"elasticloadbalancing:DeregisterInstancesFromLoadBalancer"}},
 		{If: "state=present", AnyOf: []string{"tags"}, Actions: []string{"elasticloadbalancing:AddTags"}},
 		{If: "state=absent", Actions: []string{"elasticloadbalancing:DeleteLoadBalancer"}},
 		{If: "state=absent", AnyOf: []string{"wait=true"}, Actions: []string{"ec2:DescribeNetworkInterfaces"}},

@@ -92,14 +92,15 @@ var Module = ansiblemod.Module[params, elbv2x.GroupView]{
 			"elasticloadbalancing:DescribeTargetGroupAttributes",
 			"elasticloadbalancing:ModifyTargetGroup",
 			"elasticloadbalancing:ModifyTargetGroupAttributes",
+			"iam:CreateServiceLinkedRole", // an account's first target group makes the role, as its first balancer would
 		}},
 		{If: "state=present", AnyOf: []string{"targets"}, Actions: []string{
 			"ec2:DescribeInstances",
 			"ec2:DescribeSubnets",
-			"elasticloadbalancing:DeregisterTargets",
 			"elasticloadbalancing:DescribeTargetHealth",
 			"elasticloadbalancing:RegisterTargets",
 		}},
+		{If: "state=present targets modify_targets=true", Actions: []string{"elasticloadbalancing:DeregisterTargets"}},
 		{
 			If:      "state=present",
 			AnyOf:   []string{"tags"},

@@ -47,18 +47,15 @@ var Module = ansiblemod.Module[params, result]{
 	PermissionsIf: []ansiblemod.Permission{
 		{If: "state=present", Actions: []string{"iam:CreateRole", "iam:UpdateAssumeRolePolicy"}},
 		{If: "state=present", AnyOf: []string{"description", "max_session_duration"}, Actions: []string{"iam:UpdateRole"}},
-		{
-			If:      "state=present",
-			AnyOf:   []string{"boundary"},
-			Actions: []string{"iam:DeleteRolePermissionsBoundary", "iam:GetPolicy", "iam:PutRolePermissionsBoundary"},
-		},
+		{If: "state=present boundary", Actions: []string{"iam:GetPolicy", "iam:PutRolePermissionsBoundary"}},
+		{If: "state=present boundary=", Actions: []string{"iam:DeleteRolePermissionsBoundary"}},
 		{If: "state=present", AnyOf: []string{"managed_policies"}, Actions: []string{
 			"iam:AttachRolePolicy",
-			"iam:DetachRolePolicy",
 			"iam:GetPolicy",
 			"iam:GetPolicyVersion",
 			"iam:ListPolicies",
 		}},
+		{If: "state=present managed_policies purge_policies=true", Actions: []string{"iam:DetachRolePolicy"}},
 		{If: "state=present", AnyOf: []string{"tags"}, Actions: []string{"iam:TagRole", "iam:UntagRole"}},
 		{If: "state=present", AnyOf: []string{"create_instance_profile=true"}, Actions: []string{
 			"iam:AddRoleToInstanceProfile",

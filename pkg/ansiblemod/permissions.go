@@ -9,11 +9,14 @@ import (
 	"github.com/ansiblego/ansible-go-aws/pkg/ansiblemod/internal/pyval"
 )
 
-// Permission lists actions that a task needs when If holds and any one of AnyOf does. Either may be left out.
+// Permission lists actions that a task needs when all conditions in If hold and any one of AnyOf does.
+// Either may be left out. Spaces separate the conditions in If.
 //
-// A condition has one of three forms, and an unknown value meets all of them:
+// A condition has one of five forms, and an unknown value meets all of them:
 //
 //	tags                      the task gives the option, and not as null or as its default
+//	!tags                     it does not
+//	boundary=                 the option is an empty text
 //	state=running,stopped     the option has one of these values, perhaps by default
 //	state!=absent,terminated  it has none of them
 //
@@ -57,9 +60,10 @@ func actionsOf(permissions []Permission) []string {
 // neededActions returns the actions that a task with these converted options may need.
 func neededActions(permissions []Permission, spec *argspec.Spec, options *pyval.Dict) []string {
 	holds := func(text string) bool { return parseCondition(text).holds(spec, options) }
+	fails := func(text string) bool { return !holds(text) }
 	var needed []Permission
 	for _, p := range permissions {
-		ifHolds := p.If == "" || holds(p.If)
+		ifHolds := !slices.ContainsFunc(strings.Fields(p.If), fails)
 		anyHolds := p.AnyOf == nil || slices.ContainsFunc(p.AnyOf, holds)
 		if ifHolds && anyHolds {
 			needed = append(needed, p)
@@ -77,7 +81,8 @@ type condition struct {
 func parseCondition(text string) condition {
 	option, values, compares := strings.Cut(text, "=")
 	option, negated := strings.CutSuffix(option, "!")
-	c := condition{path: strings.Split(option, "."), negated: negated}
+	option, leftOut := strings.CutPrefix(option, "!")
+	c := condition{path: strings.Split(option, "."), negated: negated || leftOut}
 	if compares {
 		c.values = strings.Split(values, ",")
 	}
@@ -90,7 +95,8 @@ func (c condition) holds(spec *argspec.Spec, options *pyval.Dict) bool {
 		case pyval.IsUnknown(value):
 			return true
 		case c.values == nil:
-			return value != nil && !pyval.Equal(value, c.option(spec).Default)
+			given := value != nil && !pyval.Equal(value, c.option(spec).Default)
+			return given != c.negated
 		}
 		return slices.Contains(c.values, fmt.Sprint(value)) != c.negated
 	})
@@ -140,7 +146,7 @@ func (c condition) check(spec *argspec.Spec) error {
 		possible = []any{true, false}
 	}
 	for _, value := range c.values {
-		if !slices.ContainsFunc(possible, func(choice any) bool { return fmt.Sprint(choice) == value }) {
+		if value != "" && !slices.ContainsFunc(possible, func(choice any) bool { return fmt.Sprint(choice) == value }) {
 			return fmt.Errorf("a permission names %q, which is no choice of the option %q", value, name)
 		}
 	}
@@ -151,8 +157,12 @@ func (c condition) String() string {
 	option := "`" + strings.Join(c.path, ".") + "`"
 	values := "`" + strings.Join(c.values, "` or `") + "`"
 	switch {
+	case c.values == nil && c.negated:
+		return "the task leaves out " + option
 	case c.values == nil:
 		return option
+	case c.values[0] == "":
+		return option + " is empty"
 	case c.negated:
 		return option + " is not " + values
 	}
@@ -163,8 +173,12 @@ func (c condition) String() string {
 func describePermissions(permissions []Permission, spec *argspec.Spec) ([]PermissionDoc, error) {
 	var docs []PermissionDoc
 	for _, p := range permissions {
+		var groups [][]string
+		for text := range strings.FieldsSeq(p.If) {
+			groups = append(groups, []string{text})
+		}
 		var clauses []string
-		for _, alternatives := range [][]string{strings.Fields(p.If), p.AnyOf} {
+		for _, alternatives := range append(groups, p.AnyOf) {
 			clause, err := describeAlternatives(alternatives, spec)
 			if err != nil {
 				return nil, err
@@ -188,7 +202,7 @@ func describeAlternatives(alternatives []string, spec *argspec.Spec) (string, er
 		if err := c.check(spec); err != nil {
 			return "", err
 		}
-		if c.values == nil {
+		if c.values == nil && !c.negated {
 			given = append(given, c.String())
 		} else {
 			comparisons = append(comparisons, c.String())

@@ -60,6 +60,27 @@ func TestPermissionsAreDescribed(t *testing.T) {
 	}
 }
 
+func TestEveryConditionInIfMustHold(t *testing.T) {
+	module := withPermissions(ansiblemod.Permission{If: "state=absent !tags image=", Actions: []string{"delete"}})
+	for options, want := range map[string]string{
+		`"state": "absent", "image": ""`:             "delete read",
+		`"state": "absent", "image": ?, "tags": ?`:   "delete read",
+		`"state": "absent", "image": "", "tags": {}`: "read",
+		`"state": "absent", "image": "a"`:            "read",
+		`"state": "absent"`:                          "read",
+		`"image": ""`:                                "read",
+	} {
+		text := strings.ReplaceAll(`{"name": "a", `+options+`}`, "?", `"`+ansiblemod.Unknown+`"`)
+		if got := strings.Join(module.Inspect(ansiblemod.Task{Options: text}).Permissions, " "); got != want {
+			t.Errorf("%s: got %s, want %s", text, got, want)
+		}
+	}
+	d, err := module.Describe()
+	if err != nil || d.PermissionCases[1].When != "`state` is `absent`, and the task leaves out `tags`, and `image` is empty" {
+		t.Errorf("got %v, error %v", d.PermissionCases, err)
+	}
+}
+
 func TestAMistypedConditionIsRefused(t *testing.T) {
 	for _, condition := range []string{"tag", "group", "state=gone", "name=web", "disks.kye", "name.inner"} {
 		_, err := withPermissions(ansiblemod.Permission{AnyOf: []string{condition}, Actions: []string{"a"}}).Describe()

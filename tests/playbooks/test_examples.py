@@ -1,3 +1,6 @@
+import json
+
+from tests.harness import BIN
 from tests.harness.cluster import PLAYBOOKS
 from tests.harness.world import add_image
 from tools.demo_web_tier import web_tier_variables
@@ -36,7 +39,26 @@ def web_tier(ansible, world, image, *args):
     return ansible.playbook(PLAYBOOKS / "examples/web_tier.yml", *args, variables=web_tier_variables(world, image))
 
 
-def test_web_tier(ansible, aws, strict, world):
+def allow_only_the_policy_of(playbook, ansible, proxy):
+    """Has the proxy deny what `check --policy` leaves out. Returns the list to which it adds each denied action."""
+    ansible.command("sh", "-c", '"$0" check --policy "$1" > policy.json', BIN / "ansible-go-aws", playbook)
+    policy = json.loads((ansible.cwd / "policy.json").read_text())
+    allowed = {action for statement in policy["Statement"] for action in statement["Action"]}
+    denied = []
+
+    def enforce(call):
+        action = f"{call.service}:{call.action}"
+        if action in allowed:
+            return None
+        denied.append(action)
+        return call.error("AccessDenied", "No.", 403)
+
+    proxy.hook = enforce
+    return denied
+
+
+def test_web_tier(ansible, aws, strict, world, proxy):
+    denied = allow_only_the_policy_of(PLAYBOOKS / "examples/web_tier.yml", ansible, proxy)
     autoscaling = strict.client("autoscaling")
     elbv2 = strict.client("elbv2")
 
@@ -56,6 +78,7 @@ def test_web_tier(ansible, aws, strict, world):
 
     web_tier(ansible, world, add_image(aws, "node-1.1"))
     assert serving_versions() == ["2", "2"]
+    assert denied == []
 
 
 def test_web_tier_in_check_mode_on_an_empty_account(ansible, aws, strict, world):
