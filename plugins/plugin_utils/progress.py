@@ -9,6 +9,7 @@ from __future__ import annotations
 import os
 import selectors
 import subprocess
+import sys
 import tempfile
 import threading
 from collections.abc import Iterator, Mapping
@@ -104,3 +105,26 @@ def through_file(relay: Relay) -> Iterator[dict[str, str]]:
             with reading:
                 show_new_lines()
                 file.close()
+
+
+def _outlive_the_reader(stream: Any) -> None:
+    """Once a write to the stream fails, as after `2>&1 | head`, send that text and all later ones nowhere.
+
+    Ansible's main process prints a worker's lines in the thread that also receives the tasks' results.
+    An error there ends the thread, and the play would then wait for ever.
+    """
+    write = stream.write
+
+    def write_or_discard(text: str) -> int:
+        try:
+            write(text)
+        except OSError:
+            with open(os.devnull, "wb") as nowhere:
+                os.dup2(nowhere.fileno(), stream.fileno())
+        return len(text)
+
+    stream.write = write_or_discard
+
+
+# This import happens in the main process.
+_outlive_the_reader(sys.stderr)
