@@ -40,20 +40,14 @@ func run(args []string, out io.Writer) error {
 	}
 	if file, ok := out.(*os.File); ok {
 		app.Terminal = isatty.IsTerminal(file.Fd())
-		app.Context = func() context.Context { return ansiblemod.UntilStopped(watchedOutput(file)) }
+		app.Context = func() context.Context { return ansiblemod.UntilStopped(file) }
+		if sameFile(file, os.Stderr) {
+			shared := &sharedOutput{file: file}
+			app.Err = shared
+			app.Context = shared.untilStopped
+		}
 	}
 	return app.Run(args)
-}
-
-// watchedOutput returns the output whose reader's going stops a module. That is none if the
-// progress lines go there too: in `2>&1 | head -1`, the first of them would end a rollout.
-func watchedOutput(out *os.File) *os.File {
-	outInfo, outErr := out.Stat()
-	stderrInfo, stderrErr := os.Stderr.Stat()
-	if outErr == nil && stderrErr == nil && os.SameFile(outInfo, stderrInfo) {
-		return nil
-	}
-	return out
 }
 
 func envCommand() *cobra.Command {

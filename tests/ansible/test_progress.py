@@ -25,6 +25,12 @@ def become(tmp_path):
     return {"become": True, "become_exe": str(sudo)}
 
 
+def pipe_without_a_reader():
+    reader, writer = os.pipe()
+    os.close(reader)
+    return open(writer, "wb")
+
+
 @pytest.mark.parametrize("with_become", [False, True])
 def test_a_rollout_reports_as_it_waits_and_as_it_cleans_up(ansible, strict, proxy, become, with_become):
     rollout = Rollout(strict, proxy)
@@ -79,3 +85,45 @@ def test_the_command_outlives_the_reader_of_its_lines(env, strict, proxy):
     (group,) = strict.client("autoscaling").describe_auto_scaling_groups()["AutoScalingGroups"]
     assert {instance["LaunchConfigurationName"] for instance in group["Instances"]} == {"new"}
     assert rollout.state() == AT_REST
+
+
+CALLER = """
+import subprocess, sys
+command = subprocess.Popen(sys.argv[1:], stdout=subprocess.PIPE, stderr=subprocess.STDOUT)
+print(command.stdout.readline(), flush=True)
+command.communicate()
+"""
+
+
+def test_the_command_stops_when_a_caller_that_reads_both_streams_dies(env, strict, proxy):
+    rollout = Rollout(strict, proxy)
+    options = ["name=web", "launch_config_name=stuck", "replace_all_instances=true"]
+    command = [sys.executable, "-c", CALLER, BIN / "ansible-go-aws", "ec2_asg", "--trace", *options]
+    with subprocess.Popen(command, env=env, stdout=subprocess.PIPE) as caller:
+        try:
+            caller.stdout.readline()
+            wait_for(rollout.under_way)
+        finally:
+            caller.kill()
+    wait_for(lambda: rollout.state() == AT_REST)
+
+
+def test_the_command_stops_when_the_reader_of_both_streams_has_gone_before_any_line(env, strict, proxy):
+    rollout = Rollout(strict, proxy)
+    options = ["name=web", "launch_config_name=stuck", "replace_all_instances=true"]
+    command = [BIN / "ansible-go-aws", "ec2_asg", *options]
+    with pipe_without_a_reader() as closed:  # as in `2>&1 | jq MISTYPED`
+        subprocess.run(command, env=env, stdout=closed, stderr=closed, timeout=60)
+    assert rollout.state() == AT_REST
+
+
+def test_a_play_goes_on_when_nobody_reads_its_lines(ansible):
+    (ansible.cwd / "playbook.yml").write_text(json.dumps([play([{"ec2_asg_facts": {}}] * 2)]))
+    command = ["ansible-playbook", "playbook.yml", "-i", "localhost,", "-c", "local", "-vvvv"]
+    env = ansible.env | {"PYTHONWARNINGS": "ignore"}
+    with pipe_without_a_reader() as closed:
+        run = subprocess.run(
+            command, env=env, cwd=ansible.cwd, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=closed, timeout=60
+        )
+    assert run.returncode == 0, run.stdout
+    assert b"ok=2" in run.stdout
