@@ -8,7 +8,7 @@ import (
 
 var Module = ansiblemod.Module[params, result]{
 	Name:     "autoscaling_instance",
-	Subject:  "group_name",
+	Subject:  []string{"group_name"},
 	Replaces: awsx.Collections,
 	Summary:  "Attach, detach, terminate or protect the instances of an Auto Scaling group",
 	Description: []string{

@@ -40,7 +40,7 @@ type removed struct {
 
 var Module = ansiblemod.Module[params, result]{
 	Name:     "autoscaling_lifecycle_hook",
-	Subject:  "lifecycle_hook_name",
+	Subject:  []string{"lifecycle_hook_name"},
 	Aliases:  []string{"ec2_asg_lifecycle_hook"},
 	Replaces: awsx.Collections,
 	Summary:  "Manage a lifecycle hook of an Auto Scaling group",

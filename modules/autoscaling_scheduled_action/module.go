@@ -35,7 +35,7 @@ type result struct {
 
 var Module = ansiblemod.Module[params, result]{
 	Name:     "autoscaling_scheduled_action",
-	Subject:  "scheduled_action_name",
+	Subject:  []string{"scheduled_action_name"},
 	Aliases:  []string{"ec2_asg_scheduled_action"},
 	Replaces: awsx.Collections,
 	Summary:  "Manage a scheduled action of an Auto Scaling group",

@@ -9,6 +9,7 @@ import (
 var Module = ansiblemod.Module[params, result]{
 	Name:     "ec2",
 	Replaces: awsx.Collections,
+	Subject:  []string{"instance_ids", "id"},
 	Summary:  "Launch, count, start, stop or terminate instances, as Ansible 2.9 did",
 	Description: []string{
 		"Serves playbooks written for the module of this name, which amazon.aws 4.0 removed. New ones should use ec2_instance.",

@@ -13,6 +13,7 @@ import (
 var Module = ansiblemod.Module[params, result]{
 	Name:     "ec2_ami",
 	Replaces: awsx.Collections,
+	Subject:  []string{"name", "image_id"},
 	Summary:  "Create, share or deregister a machine image",
 	Description: []string{
 		"With image_id, sets that image's description, tags and launch permissions, or deregisters it.",

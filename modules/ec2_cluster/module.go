@@ -18,6 +18,7 @@ type params struct {
 
 var Module = ansiblemod.Module[params, cluster.Result]{
 	Name:    "ec2_cluster",
+	Subject: []string{"cluster.name"},
 	Summary: "Provision, upgrade, retire, roll back or destroy a cluster's node groups",
 	Description: []string{
 		"Does the work of the collection's playbooks, which check the cluster file and fill the inventory around it. Use those, unless you need a task.",

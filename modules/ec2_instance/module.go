@@ -9,6 +9,7 @@ import (
 var Module = ansiblemod.Module[params, result]{
 	Name:     "ec2_instance",
 	Replaces: awsx.Collections,
+	Subject:  []string{"name", "instance_ids"},
 	Summary:  "Launch, update, start, stop or terminate instances",
 	Description: []string{
 		"Selects instances by instance_ids and filters. With neither, it selects by name, subnet and image together, so a new image launches a new instance.",

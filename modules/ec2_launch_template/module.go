@@ -34,7 +34,7 @@ type params struct {
 
 var Module = ansiblemod.Module[params, result]{
 	Name:     "ec2_launch_template",
-	Subject:  "template_name",
+	Subject:  []string{"template_name", "template_id"},
 	Replaces: awsx.Collections,
 	Summary:  "Manage EC2 launch templates and their versions",
 	Description: []string{

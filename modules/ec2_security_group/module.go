@@ -16,6 +16,7 @@ var Module = ansiblemod.Module[params, result]{
 	Name:     "ec2_security_group",
 	Aliases:  []string{"ec2_group"},
 	Replaces: awsx.Collections,
+	Subject:  []string{"name", "group_id"},
 	Summary:  "Manage a security group and its rules",
 	Description: []string{
 		"Creates, updates or deletes a security group. Only the rules that differ are written.",

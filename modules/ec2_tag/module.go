@@ -35,7 +35,7 @@ type result struct {
 
 var Module = ansiblemod.Module[params, result]{
 	Name:        "ec2_tag",
-	Subject:     "resource",
+	Subject:     []string{"resource"},
 	Replaces:    awsx.Collections,
 	Summary:     "Set, remove or list the tags of an EC2 resource",
 	Description: []string{"Writes only the tags that differ. Values become text as in Python: 1 gives 1, true gives True and null gives None."},

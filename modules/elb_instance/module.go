@@ -36,7 +36,7 @@ type facts struct {
 // Module registers and deregisters an instance.
 var Module = ansiblemod.Module[params, result]{
 	Name:     "elb_instance",
-	Subject:  "instance_id",
+	Subject:  []string{"instance_id"},
 	Aliases:  []string{"ec2_elb"},
 	Replaces: awsx.Collections,
 	Summary:  "Register an instance with classic load balancers, or deregister it",

@@ -35,7 +35,7 @@ type result struct {
 
 var Module = ansiblemod.Module[params, result]{
 	Name:        "elb_target",
-	Subject:     "target_id",
+	Subject:     []string{"target_id"},
 	Replaces:    awsx.Collections,
 	Summary:     "Register or deregister one target of a target group",
 	Description: []string{"Registers or deregisters one target, and can wait for its state. A target that is draining counts as not registered."},

@@ -27,7 +27,7 @@ type params struct {
 
 var Module = ansiblemod.Module[params, result]{
 	Name:     "iam_policy",
-	Subject:  "policy_name",
+	Subject:  []string{"policy_name"},
 	Replaces: awsx.Collections,
 	Summary:  "Manage inline IAM policies",
 	Description: []string{

@@ -15,7 +15,7 @@ type declaration struct {
 	permissionsIf      []Permission
 	rules              Rules
 	forgivingLists     bool
-	subject            string
+	subject            []string
 
 	paramsType, resultType reflect.Type
 

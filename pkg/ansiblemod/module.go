@@ -27,9 +27,9 @@ type Module[P, R any] struct {
 	// Ansible would yield fragments: "a, b" loses the space, the text
 	// "['a', 'b']" is parsed, and an item that is omit is dropped.
 	ForgivingLists bool
-	// Subject is the option whose value starts each progress line. The default
-	// is "name". In a task that does not give it, the module's name is used.
-	Subject string
+	// Subject lists the options that name the resource, by default "name". The first that a task
+	// gives starts each progress line, or else the module's name does. A dot leads into a dictionary.
+	Subject []string
 
 	// Validate, if set, checks and tidies the options before Read or Plan gets them. It may look at nothing
 	// else, not even a file or the environment, because Inspect runs it too when every value is known.

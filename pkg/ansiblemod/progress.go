@@ -1,7 +1,6 @@
 package ansiblemod
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -119,12 +118,37 @@ func Progressf(ctx context.Context, format string, args ...any) {
 
 // subjectOf returns what the task's progress lines start with.
 func (d *declaration) subjectOf(spec *argspec.Spec, values *pyval.Dict) string {
-	name := cmp.Or(d.subject, "name")
-	if option := spec.Find(name); option == nil || option.Sensitive() {
-		return d.Name
+	paths := d.subject
+	if paths == nil {
+		paths = []string{"name"}
 	}
-	given, _ := values.Get(name).(string)
-	return cmp.Or(given, d.Name)
+	for _, path := range paths {
+		name, key, nested := strings.Cut(path, ".")
+		if option := spec.Find(name); option == nil || option.Sensitive() {
+			continue
+		}
+		value := values.Get(name)
+		if dict, ok := value.(*pyval.Dict); ok && nested {
+			value = dict.Get(key)
+		}
+		if subject := nameIn(value); subject != "" {
+			return subject
+		}
+	}
+	return d.Name
+}
+
+// nameIn gives a text as it is, and a list as "i-0ab and 2 more".
+func nameIn(value any) string {
+	list, _ := value.([]any)
+	if len(list) > 0 {
+		value = list[0]
+	}
+	name, _ := value.(string)
+	if name != "" && len(list) > 1 {
+		return fmt.Sprintf("%s and %d more", name, len(list)-1)
+	}
+	return name
 }
 
 // startReporting starts the task's progress lines and its trace, as far as they are wanted.

@@ -188,3 +188,33 @@ func TestWithoutAListenerTheResultHasTheTrace(t *testing.T) {
 		}
 	}
 }
+
+func TestALineStartsWithTheFirstSubjectGiven(t *testing.T) {
+	type params struct {
+		Name    string   `arg:"name" doc:"The name."`
+		IDs     []string `arg:"ids" doc:"The ids."`
+		Cluster *struct {
+			Name string `arg:"name" doc:"Its name."`
+		} `arg:"cluster" doc:"The cluster."`
+	}
+	module := ansiblemod.Module[params, struct{}]{
+		Name:    "finder",
+		Subject: []string{"name", "ids", "cluster.name"},
+		Read: func(ctx context.Context, _ params) (*struct{}, error) {
+			ansiblemod.Tracef(ctx, "sent")
+			return &struct{}{}, nil
+		},
+	}
+	for options, want := range map[string]string{
+		`"name": "web", "ids": ["i-1"]`: "web: sent",
+		`"name": "", "ids": "i-1"`:      "i-1: sent",
+		`"ids": ["i-1", "i-2", "i-3"]`:  "i-1 and 2 more: sent",
+		`"cluster": {"name": "demo"}`:   "demo: sent",
+		`"ids": []`:                     "finder: sent",
+	} {
+		result, _ := module.Run(t.Context(), `{"_ansible_verbosity": 4, `+options+`}`, emptyEnvironment)
+		if got := gjson.GetBytes(result, "trace.0").Str; got != want {
+			t.Errorf("%s: got %q, want %q", options, got, want)
+		}
+	}
+}
