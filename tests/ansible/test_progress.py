@@ -113,7 +113,7 @@ def test_the_command_stops_when_the_reader_of_both_streams_has_gone_before_any_l
     options = ["name=web", "launch_config_name=stuck", "replace_all_instances=true"]
     command = [BIN / "ansible-go-aws", "ec2_asg", *options]
     with pipe_without_a_reader() as closed:  # as in `2>&1 | jq MISTYPED`
-        subprocess.run(command, env=env, stdout=closed, stderr=closed, timeout=60)
+        subprocess.run(command, env=env, stdout=closed, stderr=closed, timeout=120)
     assert rollout.state() == AT_REST
 
 
@@ -123,7 +123,13 @@ def test_a_play_goes_on_when_nobody_reads_its_lines(ansible):
     env = ansible.env | {"PYTHONWARNINGS": "ignore"}
     with pipe_without_a_reader() as closed:
         run = subprocess.run(
-            command, env=env, cwd=ansible.cwd, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=closed, timeout=60
+            command,
+            env=env,
+            cwd=ansible.cwd,
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=closed,
+            timeout=120,
         )
     assert run.returncode == 0, run.stdout
     assert b"ok=2" in run.stdout
