@@ -25,6 +25,8 @@ def show_group(aws: Emulator, image_names: dict[str, str]) -> None:
 
 def play_through(aws: Emulator, world: World, env: dict[str, str]) -> None:
     image_names: dict[str, str] = {}
+    # If either is false, Ansible prints a task's heading only after its progress lines.
+    env = env | {"ANSIBLE_DISPLAY_OK_HOSTS": "true", "ANSIBLE_DISPLAY_SKIPPED_HOSTS": "true"}
 
     def step(story: str, image_name: str, works: bool) -> None:
         image = add_image(aws, image_name)
