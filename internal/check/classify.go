@@ -104,9 +104,9 @@ func isPlay(item *source.Node) bool {
 	return hasTasks || item.Get("roles", "tasks", "gather_facts", "become", "sudo", "remote_user", "connection", "vars_files") != nil
 }
 
-// mayBePlay reports whether an item has hosts, and otherwise only a play's keywords, perhaps misspelt.
+// mayBePlay reports whether an item has hosts or tasks, and otherwise only a play's keywords, perhaps misspelt.
 func mayBePlay(item *source.Node) bool {
-	return item.Get("hosts") != nil && !slices.ContainsFunc(item.Entries(), func(field source.Field) bool {
+	return item.Get("hosts", "tasks") != nil && !slices.ContainsFunc(item.Entries(), func(field source.Field) bool {
 		return !isPlayKeyword(field.Key) && ansiblemod.Suggest(field.Key, playKeywords) == ""
 	})
 }

@@ -171,7 +171,8 @@ On Python:
 	}
 }
 
-func TestANamedPlayMayHaveItsTasksMisspelt(t *testing.T) {
+func TestANamedPlayMayLackItsHostsOrItsTasks(t *testing.T) {
+	verify(t, files{"site.yml": "- name: web  # error: has no hosts\n  tasks: [debug: msg=a]"}, "site.yml")
 	verify(t, files{"site.yml": "- hosts: all\n  task: [debug: msg=a]  # error: Did you mean tasks?"}, "site.yml")
 }
 
@@ -197,5 +198,17 @@ func TestALinkedPlaybookFindsItsFilesBesideTheLink(t *testing.T) {
 	must(t, os.Symlink("../common/site.yml", "prod/site.yml"))
 	for _, path := range []string{".", "prod/site.yml", "all.yml"} {
 		compare(t, project, Run([]string{path}, ansible(t, "2.22.1")))
+	}
+}
+
+func TestAnAbsurdTaskGetsAShortReport(t *testing.T) {
+	text := "- ec2_asg:\n    name: a\n    ? " + strings.Repeat("k", 50_000) + "\n    : 1\n"
+	for i := range 1000 {
+		text += fmt.Sprintf("    key%d: 1\n", i)
+	}
+	enter(t, files{"t.yml": text})
+	report := Run([]string{"t.yml"}, ansible(t, "2.22.1")).Text()
+	if len(report) > 5000 || !strings.Contains(report, "has 981 more problems") {
+		t.Errorf("%d bytes: %.5000s", len(report), report)
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/ansiblego/ansible-go-aws/internal/check/source"
 	"github.com/ansiblego/ansible-go-aws/internal/sorting"
@@ -114,7 +115,12 @@ func (r *Result) sort() {
 // report adds a finding.
 func (c *checker) report(level Level, at Position, format string, args ...any) {
 	at.File = c.shown(at.File)
-	c.result.Findings = append(c.result.Findings, Finding{Position: at, Level: level, Message: fmt.Sprintf(format, args...)})
+	const longest = 1000 // a message may quote a key of any length
+	message := fmt.Sprintf(format, args...)
+	if len(message) > longest {
+		message = strings.ToValidUTF8(message[:longest], "") + "..."
+	}
+	c.result.Findings = append(c.result.Findings, Finding{Position: at, Level: level, Message: message})
 }
 
 // reportUnread adds a finding about tasks that could not be read.

@@ -11,6 +11,9 @@ import (
 	"github.com/ansiblego/ansible-go-aws/pkg/ansiblemod"
 )
 
+// maxProblems is how many problems are shown for one task.
+const maxProblems = 20
+
 // checkOptions has one of our modules inspect a task's options, and fills in the task's Input and Inspection.
 func (c *checker) checkOptions(task *Task, call moduleCall, s scope) {
 	if len(call.rest) > 0 && !call.open {
@@ -33,8 +36,15 @@ func (c *checker) checkOptions(task *Task, call moduleCall, s scope) {
 
 	task.Input = ansiblemod.Task{Name: call.name, Options: string(appendJSON(nil, options)), MoreOptions: open}
 	task.Inspection = task.Module.Inspect(task.Input)
-	curable := problemsThatDefaultsMayCure(*task, s)
-	for _, problem := range task.Inspection.Problems {
+	for i, problem := range task.Inspection.Problems {
+		if i == maxProblems {
+			level := Warning
+			if task.Inspection.Fails() && !s.ignoresErrors {
+				level = Error
+			}
+			c.report(level, s.at(call.line), "%s has %d more problems, which are not shown", call.name, len(task.Inspection.Problems)-i)
+			break
+		}
 		at := s.at(call.line)
 		culprit, line := follow(options, problem.Path)
 		if line > 0 {
@@ -55,29 +65,12 @@ func (c *checker) checkOptions(task *Task, call moduleCall, s scope) {
 			c.report(Warning, at, "%s", message)
 		case isUnknown(culprit) && strings.Contains(culprit.Text(), "omit"):
 			c.report(Warning, at, "%s (This fails unless the value comes out as omit.)", message)
-		case slices.Contains(curable, problem.Message):
-			c.report(Warning, at, "%s (This fails unless the play's module_defaults adds to the task. Check the playbook to be sure.)", message)
+		case problem.Missing && !s.inPlay:
+			c.report(Warning, at, "%s (This fails unless the play's module_defaults supplies it. Check the playbook to be sure.)", message)
 		default:
 			c.report(Error, at, "%s", message)
 		}
 	}
-}
-
-// problemsThatDefaultsMayCure returns the messages, such as that of a missing option, which more options
-// could make untrue. There are none if the task's play is known.
-func problemsThatDefaultsMayCure(task Task, s scope) (messages []string) {
-	if s.inPlay || !task.Inspection.Fails() {
-		return nil
-	}
-	task.Input.MoreOptions = true
-	remaining := task.Module.Inspect(task.Input).Problems
-	for _, problem := range task.Inspection.Problems {
-		remains := slices.ContainsFunc(remaining, func(other ansiblemod.Problem) bool { return other.Message == problem.Message })
-		if !remains && len(problem.Path) == 0 {
-			messages = append(messages, problem.Message)
-		}
-	}
-	return messages
 }
 
 // hasOption reports whether the module has an option that the task wrote under that key.

@@ -186,6 +186,8 @@ func TestWithoutItsPlayAMissingOptionIsOnlyAWarning(t *testing.T) {
 - ec2_asg: {min_size: 1}                       # warning: unless the play's module_defaults
 - ec2_tag: {resource: i-0123456789abcdef0}     # warning: unless the play's module_defaults
 - ec2_asg: {name: a, min_size: few}            # error: whole number
+- ec2_tag: {resource: web, tags: {a: b}}       # error: must be the id
+- elb_application_lb: {name: a, listeners: [Port: 80]}    # error: missing required
 `}, "roles/web")
 }
 

@@ -55,7 +55,7 @@ func (p *params) check(ctx context.Context) error {
 	}
 	if p.InstanceIDs == nil {
 		if p.removes() || p.State == standby { // the option was there, but null
-			return fmt.Errorf("state %s needs instance_ids", p.State)
+			return ansiblemod.Missingf("state %s needs instance_ids", p.State)
 		}
 		return nil
 	}

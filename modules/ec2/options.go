@@ -7,6 +7,7 @@ import (
 
 	"github.com/ansiblego/ansible-go-aws/internal/awsx"
 	"github.com/ansiblego/ansible-go-aws/internal/sets"
+	"github.com/ansiblego/ansible-go-aws/pkg/ansiblemod"
 )
 
 const (
@@ -66,7 +67,7 @@ func (p *params) check() error {
 	case p.ExactCount != nil && p.State != present:
 		return fmt.Errorf("exact_count cannot be used with state=%s", p.State)
 	case p.State == present && strings.TrimSpace(p.Image) == "":
-		return errors.New("image is required with state=present")
+		return ansiblemod.Missingf("image is required with state=present")
 	case len(p.ID) > 64:
 		return errors.New("id can have at most 64 characters")
 	}

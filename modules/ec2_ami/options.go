@@ -108,13 +108,13 @@ var validName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile
 func (p *params) checkCreation() error {
 	switch {
 	case p.Name == "":
-		return errors.New("one of the following is required: name, image_id")
+		return ansiblemod.Missingf("one of the following is required: name, image_id")
 	case !validName().MatchString(p.Name):
 		return fmt.Errorf("the name %q must be 3 to 128 letters, digits, spaces and ( ) [ ] . / - ' @ _", p.Name)
 	case p.InstanceID == nil && len(p.Devices) == 0 && p.ImageLocation == nil:
-		return errors.New("creating an image needs instance_id or device_mapping")
+		return ansiblemod.Missingf("creating an image needs instance_id or device_mapping")
 	case p.TPMSupport != "" && p.BootMode != "uefi":
-		return errors.New("tpm_support needs boot_mode: uefi")
+		return ansiblemod.Missingf("tpm_support needs boot_mode: uefi")
 	}
 	return nil
 }

@@ -49,9 +49,9 @@ func (p params) check() error {
 	case p.Name == "":
 		return errors.New("name is empty")
 	case p.TagEquality && len(p.Tags) == 0:
-		return errors.New("tag_equality needs tags: with none, any image would count as the copy")
+		return ansiblemod.Missingf("tag_equality needs tags: with none, any image would count as the copy")
 	case p.KMSKeyID != nil && !p.Encrypted:
-		return errors.New("kms_key_id needs encrypted: true")
+		return ansiblemod.Missingf("kms_key_id needs encrypted: true")
 	}
 	return resource.CheckTags("tags", p.Tags)
 }

@@ -104,7 +104,7 @@ func (p *params) check() error {
 	case p.State == "cancelled" && p.Desired != nil:
 		return errors.New("desired_configuration cannot be given with state=cancelled")
 	case aws.ToBool(p.preferences().AutoRollback) && p.Desired == nil:
-		return errors.New("preferences.auto_rollback needs desired_configuration: without it, AWS has nothing to go back to")
+		return ansiblemod.Missingf("preferences.auto_rollback needs desired_configuration: without it, AWS has nothing to go back to")
 	}
 	return cmp.Or(p.preferences().check(), p.Desired.check())
 }

@@ -72,7 +72,7 @@ func validate(ctx context.Context, p *params) error {
 		return fmt.Errorf("resource must be the id of one resource, such as i-0123456789abcdef0, but is %q", p.Resource)
 	}
 	if p.Tags == nil && p.State != "list" {
-		return fmt.Errorf("state=%s needs tags", p.State)
+		return ansiblemod.Missingf("state=%s needs tags", p.State)
 	}
 	if p.PurgeTags && p.State == absent {
 		ansiblemod.Warnf(ctx, "purge_tags has no effect with state=absent: only the tags that are named go.")

@@ -3,6 +3,7 @@ package ansiblemod
 import (
 	"context"
 	"errors"
+	"fmt"
 	"reflect"
 	"slices"
 	"strings"
@@ -44,7 +45,16 @@ type Problem struct {
 	Message string
 	// Warning says that a run would carry on. Otherwise it would fail.
 	Warning bool
+	// Missing says that the task lacks an option, which module_defaults could also supply.
+	Missing bool
 }
+
+// Missingf makes an error for a module's Validate that says that the task lacks an option. Its [Problem] is marked so.
+func Missingf(format string, args ...any) error { return missingError(fmt.Sprintf(format, args...)) }
+
+type missingError string
+
+func (e missingError) Error() string { return string(e) }
 
 // Value is one option of an inspected task.
 type Value struct {
@@ -117,6 +127,7 @@ func (d *declaration) inspect(task Task) Inspection {
 			Path:    writtenPath(v.Origins, problem.Option),
 			Message: prose.usual.text(problem.Message),
 			Warning: problem.Warning,
+			Missing: problem.Missing,
 		})
 	}
 	for name, origin := range v.Origins {
@@ -155,6 +166,7 @@ func problemsIn(err error) (problems []argspec.Problem) {
 		return problems
 	}
 	problem := argspec.Problem{Message: err.Error()}
+	_, problem.Missing = errors.AsType[missingError](err)
 	if wrong, ok := errors.AsType[valueError](err); ok {
 		problem.Option = wrong.option
 	}

@@ -152,7 +152,7 @@ func TestValidateRunsOnlyWhenEveryValueIsKnown(t *testing.T) {
 		Read: func(context.Context, params) (*struct{}, error) { return nil, nil },
 	}
 	const wrong = `{"low": 2, "high": 1}`
-	if got := fmt.Sprint(m.Inspect(ansiblemod.Task{Options: wrong}).Problems); got != "[{[] low is above high false} {[] mind true}]" {
+	if got := fmt.Sprint(m.Inspect(ansiblemod.Task{Options: wrong}).Problems); got != "[{[] low is above high false false} {[] mind true false}]" {
 		t.Error(got)
 	}
 	if _, ok := m.Run(t.Context(), wrong, nil); ok {

@@ -42,6 +42,8 @@ type Problem struct {
 	Option  string
 	Message string
 	Warning bool
+	// Missing says that another top-level option would cure it.
+	Missing bool
 }
 
 func (v *Validation) fail(option, message string) {
@@ -117,6 +119,15 @@ func (v *Validation) report(at place, problems []Problem) {
 	}
 }
 
+// reportMissing is report for options that the dictionary lacks.
+func (v *Validation) reportMissing(at place, problems []Problem) {
+	first := len(v.Problems)
+	v.report(at, problems)
+	for i := first; i < len(v.Problems); i++ {
+		v.Problems[i].Missing = at.names == nil
+	}
+}
+
 // dictionary checks one level of options, in the order in which Ansible does.
 func (v *Validation) dictionary(spec *Spec, args *pyval.Dict, at place) *pyval.Dict {
 	params := v.given(spec, args, at)
@@ -138,7 +149,7 @@ func (v *Validation) dictionary(spec *Spec, args *pyval.Dict, at place) *pyval.D
 			converted = append(converted, o)
 		}
 	}
-	v.report(at, spec.required(params))
+	v.reportMissing(at, spec.required(params))
 	for _, o := range converted {
 		if o.Choices != nil && params.Has(o.Name) {
 			chosen, problems := o.choose(params.Get(o.Name))
@@ -147,7 +158,7 @@ func (v *Validation) dictionary(spec *Spec, args *pyval.Dict, at place) *pyval.D
 		}
 	}
 	if !mayGrow {
-		v.report(at, spec.unmet(params))
+		v.reportMissing(at, spec.unmet(params))
 	}
 	for _, o := range converted {
 		params.Set(o.Name, v.nested(o, params.Get(o.Name), at))
