@@ -23,8 +23,14 @@ differences:
       ec2_asg_instance_refresh: [keyword changed_when, keyword notify]
 
   - id: check-result
-    what: Check mode returns the predicted result, not a "Would have" message or the old state.
-    do: Do not read `msg` in check mode.
+    what: >-
+      Check mode returns the predicted result, not a "Would have" message or the old state. What does not exist yet has
+      a [placeholder](preview.md#placeholders) for its id, where Python gives null or no key.
+    do: "Do not read `msg` in check mode. To skip a task there, write `when: not ansible_check_mode`, not a test of an id."
+
+  - what: >-
+      Check mode [carries changes from task to task](preview.md). In Python, each task sees only the account.
+    do: "Take `check_mode: false` off read-only tasks, so that they see those changes."
 
   - id: check-writes
     what: >-
