@@ -60,8 +60,7 @@
         min_size: 2
         max_size: 6
         vpc_zone_identifier: "{{ subnets }}"
-        # In check mode, a target group that does not exist yet has no ARN.
-        target_group_arns: "{{ [target_group.target_group_arn] if target_group.target_group_arn | default('') else omit }}"
+        target_group_arns: ["{{ target_group.target_group_arn }}"]
         health_check_type: ELB
         health_check_period: 120
         replace_all_instances: true
@@ -81,4 +80,4 @@
     - name: Show the address
       debug:
         msg: http://{{ balancer.dns_name }}/
-      when: balancer.dns_name | default('') | length > 0
+      when: not ansible_check_mode

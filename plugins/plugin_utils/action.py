@@ -90,7 +90,13 @@ class BinaryAction(ActionBase):
             if not self._connection.become and not self._task.async_val:
                 self._in_place = local_binary
                 return dict(self._execute_module(module_args=options, task_vars=task_vars))
-        return self._run_on_target(options, task_vars, local_binary)
+        result = self._run_on_target(options, task_vars, local_binary)
+        if self._task.check_mode and result.get("changed"):
+            self._display.warning(
+                "Check mode does not carry changes between tasks that use become or run on another host, so this "
+                "preview can miss changes. Give AWS tasks `become: false` and `delegate_to: localhost`."
+            )
+        return result
 
     def _run_on_target(self, options: Values, task_vars: Values, local_binary: str) -> Values:
         if getattr(self._connection._shell, "_IS_WINDOWS", False):

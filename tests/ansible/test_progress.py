@@ -133,3 +133,10 @@ def test_a_play_goes_on_when_nobody_reads_its_lines(ansible):
         )
     assert run.returncode == 0, run.stdout
     assert b"ok=2" in run.stdout
+
+
+@pytest.mark.parametrize("with_become", [False, True])
+def test_check_mode_says_when_a_change_is_not_carried(ansible, become, with_become):
+    task = {"ec2_key": {"name": "shop"}} | (become if with_become else {})
+    preview = ansible.play(json.dumps([play([task])]), "--check")
+    assert ("Check mode does not carry changes" in preview.output) == with_become
