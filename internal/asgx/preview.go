@@ -72,6 +72,8 @@ func KeepGroup(ctx context.Context, cfg aws.Config, g types.AutoScalingGroup, go
 	g.Instances = Select(g.Instances, func(i types.Instance) bool { return !Leaving(i) && !slices.Contains(gone, ID(i)) })
 	l.scaleIn()
 	l.scaleOut(len(members))
+	g.NewInstancesProtectedFromScaleIn = new(aws.ToBool(g.NewInstancesProtectedFromScaleIn))
+	preview.FillLists(&g)
 	preview.Keep(ctx, PlannedGroups.Named(name), &g)
 	preview.Delete(ctx, MemberSubjects(sets.Without(members, IDs(g.Instances)))...)
 

@@ -3,6 +3,7 @@ package preview
 import (
 	"context"
 	"encoding/json"
+	"reflect"
 	"slices"
 	"strings"
 	"time"
@@ -173,4 +174,13 @@ func CreatedAt(stored *time.Time) *time.Time {
 		return stored
 	}
 	return new(time.Now().UTC().Truncate(time.Millisecond))
+}
+
+// FillLists makes each nil list of a struct empty, as Auto Scaling answers. A nil list would be missing from results.
+func FillLists(pointer any) {
+	for field, value := range reflect.ValueOf(pointer).Elem().Fields() {
+		if field.IsExported() && value.Kind() == reflect.Slice && value.IsNil() {
+			value.Set(reflect.MakeSlice(field.Type, 0, 0))
+		}
+	}
 }

@@ -28,6 +28,7 @@ func (k keeper) Pretend(ctx context.Context, _, want *state) error {
 	kept.UserData = launchconfig.UserDataDigest(kept.UserData)
 	kept.CreatedTime = preview.CreatedAt(nil)
 	if want.kind != kindTemplate {
+		preview.FillLists(&kept)
 		preview.Keep(ctx, launchconfig.Planned.Named(name), &kept)
 		return nil
 	}

@@ -27,6 +27,7 @@ func (t *task) Pretend(ctx context.Context, have, want *state) error {
 	}
 	balancer := want.description()
 	balancer.LoadBalancerName = &t.Name
+	balancer.CreatedTime = preview.CreatedAt(balancer.CreatedTime)
 	subject := elbx.PlannedBalancers.Named(t.Name)
 	preview.Keep(ctx, subject, &balancer)
 

@@ -178,3 +178,20 @@ func TestARealLookUpWarnsThatItMissesThePreview(t *testing.T) {
 		modtest.Has(w, r.task("ec2_launch_template", w.template("t3.small")), map[string]string{"warnings": ""})
 	})
 }
+
+func TestLookUpsGiveEmptyListsAsAWSDoes(t *testing.T) {
+	const tasks = group + `
+- ec2_lc: {name: shop, image_id: "{{ image_id }}", instance_type: t3.small}
+- ec2_lc_facts: {name: shop}
+- ec2_asg_facts: {name: shop}
+`
+	inWorld(t, func(w *world) {
+		results := w.newRun().play(tasks, true)
+		modtest.Has(w, results[3].Get("launch_configurations.0"), map[string]string{"security_groups": "[]", "block_device_mappings": "[]"})
+		modtest.Has(w, results[4].Get("results.0"), map[string]string{
+			"load_balancer_names":                   "[]",
+			"suspended_processes":                   "[]",
+			"new_instances_protected_from_scale_in": "false",
+		})
+	})
+}
