@@ -47,9 +47,11 @@ def scale_groups_serial(groups: object, upgrade: object = False) -> int:
             value._fail_with_undefined_error()
     if isinstance(groups, Iterator):  # what selectattr and map give on Ansible 2.9
         groups = list(groups)
+    # The module only calculates. In check mode it also takes the groups of a preview, whose ids are placeholders.
+    options = {"groups": groups, "upgrade": upgrade, "_ansible_check_mode": True}
     finished = subprocess.run(
         [executables.require(), "--module", "scale_groups_serial", "-"],
-        input=process.encode_arguments({"groups": groups, "upgrade": upgrade}).encode(),
+        input=process.encode_arguments(options).encode(),
         stdout=subprocess.PIPE,
         check=False,
     )

@@ -220,7 +220,9 @@ def test_the_filter(ansible):
         return {"auto_scaling_group_name": name, "tags": [{"key": "deployment_serial", "value": serial}]}
 
     variables = {"found": [group("a", "10"), group("b", "9")], "odd": [group("compute x", "x")]}
+    variables["previewed"] = [group("a", "3") | {"auto_scaling_group_arn": "made-in-check-mode:group/a"}]
     expressions = {
+        "previewed | scale_groups_serial": "3",
         "[] | scale_groups_serial(true)": "1",
         "found | scale_groups_serial": "9",
         "found | scale_groups_serial('yes')": "10",
