@@ -345,6 +345,24 @@ func TestARunThatFailsHasTheSummary(t *testing.T) {
 	})
 }
 
+func TestTheSummaryOfARefusalSaysToFixIt(t *testing.T) {
+	inWorld(t, func(w *world) {
+		w.add("demo.web.1", 18, good)
+		for action, want := range map[Action]string{
+			Provision: "Next: fix the error above, and run provision.yml again.",
+			Upgrade:   "Next: fix the error above, and run upgrade.yml again.",
+		} {
+			summary := w.fails(action, "allow_shrink").Get("summary").Array()
+			if got := summary[len(summary)-1].Str; got != want {
+				t.Errorf("%s ends with %q, want %q", action, got, want)
+			}
+		}
+		if summary := w.fails(Retire, "upgrade").Get("summary").Raw; strings.Contains(summary, "retire.yml again") {
+			t.Errorf("with no upgrade to finish, the summary is %s", summary)
+		}
+	})
+}
+
 func TestDestroyTellsARerunFromTheWrongRegion(t *testing.T) {
 	inWorld(t, func(w *world) {
 		w.refuses(Destroy, "us-east-1 has no cluster named demo", Args{"destroy": "demo"})

@@ -63,9 +63,16 @@ func (r *run) attachSummary(ctx context.Context) {
 	if err != nil || len(f) == 0 {
 		return
 	}
-	if result, err := r.describe(ctx, f); err == nil {
-		ansiblemod.Attach(ctx, "summary", result.Summary)
+	result, err := r.describe(ctx, f)
+	if err != nil {
+		return
 	}
+	// During an upgrade the next step already follows from what is unfinished.
+	nothingToEnd := (r.action == Retire || r.action == Rollback) && !r.writes()
+	if !result.Upgrading && !nothingToEnd {
+		result.Summary[len(result.Summary)-1] = fmt.Sprintf("Next: fix the error above, and run %s.yml again.", r.action)
+	}
+	ansiblemod.Attach(ctx, "summary", result.Summary)
 }
 
 // result is that of a run that succeeds. applied says that its steps have been made.

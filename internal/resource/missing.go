@@ -2,6 +2,7 @@ package resource
 
 import (
 	"context"
+	"errors"
 	"time"
 
 	"github.com/ansiblego/ansible-go-aws/internal/awsx"
@@ -27,10 +28,18 @@ func Require(ctx context.Context, missing error, lookAgain func(context.Context)
 			return missing
 		}
 		mayPass := func(err error) bool { return !awsx.IsDenied(err) }
-		if err := wait.While(ctx, missingLag, mayPass, lookAgain); err != nil {
-			return err
+		var last error
+		err := wait.While(ctx, missingLag, mayPass, func(ctx context.Context) error {
+			last = lookAgain(ctx)
+			return last
+		})
+		switch {
+		case err == nil:
+			return ansiblemod.PlanAgain(missing)
+		case errors.Is(err, last):
+			return last // without "gave up after", which says nothing about a mistyped name
 		}
-		return ansiblemod.PlanAgain(missing)
+		return err
 	}
-	return ansiblemod.Step{Name: "find what the task needs", Do: do, ReadOnly: true}
+	return ansiblemod.Step{Name: "wait for a missing resource", Do: do, ReadOnly: true, OwnMessage: true}
 }

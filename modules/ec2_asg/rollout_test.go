@@ -44,11 +44,26 @@ func TestFailureSaysWhatWasDoneAndAwaited(t *testing.T) {
 		result := w.fails(replaceAll, "stopped after 0 of 2: timed out after 5m0s: new instances are not healthy")
 		for _, want := range []string{
 			"is unhealthy (Target.FailedHealthChecks) in target group tg-1", "The group is back at min 1, desired 2, max 4",
-			`gone back to launching from launch configuration "old"`, "raise the desired capacity to 3", "terminate new instance i-",
+			`gone back to launching from launch configuration "old"`,
 		} {
 			w.equal(want, strings.Contains(result.Get("msg").Str, want), true)
 		}
+		message := result.Get("msg").Str
+		w.equal("starts with the cause: "+message, strings.HasPrefix(message, `replace instances of group "web": stopped after`), true)
+		w.equal("ends with the group's state: "+message, strings.HasSuffix(message, `launch configuration "old"`), true)
+		for _, want := range []string{"raise the desired capacity to 3", "terminate new instance i-"} {
+			w.equal(want, strings.Contains(result.Get("steps").Raw, want), true)
+		}
 		w.equal("changed", result.Get("changed"), true)
+	})
+}
+
+func TestAMistypedTemplateIsTheWholeMessage(t *testing.T) {
+	inWorld(t, func(w *world) {
+		w.create(2, nil)
+		const want = `launch template "wbe" does not exist`
+		result := w.fails(args{"launch_template": args{"launch_template_name": "wbe"}}, want)
+		w.equal("message", result.Get("msg").Str, want)
 	})
 }
 

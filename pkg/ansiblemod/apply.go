@@ -94,7 +94,7 @@ func runSteps(ctx context.Context, steps []Step, check bool) error {
 	for _, step := range steps {
 		if !check {
 			if err := step.run(ctx); err != nil {
-				return fmt.Errorf("%s: %w", step.Name, err)
+				return step.failure(err)
 			}
 		}
 		if !step.ReadOnly {
@@ -102,6 +102,18 @@ func runSteps(ctx context.Context, steps []Step, check bool) error {
 		}
 	}
 	return nil
+}
+
+// wholeMessage is the error of a step with [Step.OwnMessage].
+type wholeMessage struct{ error }
+
+func (m wholeMessage) Unwrap() error { return m.error }
+
+func (s Step) failure(err error) error {
+	if s.OwnMessage {
+		return wholeMessage{err}
+	}
+	return fmt.Errorf("%s: %w", s.Name, err)
 }
 
 func (s Step) run(ctx context.Context) error {

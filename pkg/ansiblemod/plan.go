@@ -33,6 +33,9 @@ type Step struct {
 	Do   func(context.Context) error
 	// ReadOnly marks a step that only waits or checks, and so is no change.
 	ReadOnly bool
+	// OwnMessage makes the step's error the task's whole message. Otherwise the
+	// message starts with Name, and ends with the changes that were already made.
+	OwnMessage bool
 }
 
 // Add appends a step that writes, with a name formatted as by fmt.Sprintf.

@@ -78,7 +78,11 @@ func (t *task) envelope(data, prose masks, err error) map[string][]byte {
 	}
 	maskedError := prose.usual.text(err.Error())
 	envelope["failed"] = Marshal(true)
-	envelope["msg"] = prose.marshal(failureMessage(maskedError, t.done))
+	done := t.done
+	if _, ok := err.(wholeMessage); ok { //nolint:errorlint // inside another module's error, it is not the whole message
+		done = nil
+	}
+	envelope["msg"] = prose.marshal(failureMessage(maskedError, done))
 	return envelope
 }
 

@@ -164,7 +164,11 @@ func (p *planner) planRollout(task *rollout.Task) {
 	if settings := fieldNames(updateInput(p.have, p.want, withoutSizes)); settings != "" {
 		name = "update " + settings + ", and " + name
 	}
-	p.list.add(func(ctx context.Context) error { return p.runRollout(ctx, *task) }, "%s", name)
+	p.list.steps = append(p.list.steps, ansiblemod.Step{
+		Name:       p.list.name(name),
+		Do:         func(ctx context.Context) error { return p.runRollout(ctx, *task) },
+		OwnMessage: true, // the old instances' ids, and changes that were undone, would bury the cause
+	})
 }
 
 func (p *planner) runRollout(ctx context.Context, task rollout.Task) error {
@@ -174,5 +178,8 @@ func (p *planner) runRollout(ctx context.Context, task rollout.Task) error {
 	replaced, err := rollout.Run(ctx, p.client.Config, p.history, task)
 	p.progress.replaced = replaced
 	ansiblemod.Attach(ctx, "replaced_instances", append([]string{}, replaced...)) // so that a failure lists them too
-	return err
+	if err != nil {
+		return fmt.Errorf("%s: %w", p.list.name("replace instances of"), err)
+	}
+	return nil
 }
