@@ -10,6 +10,11 @@ from tests.harness import ROOT
 from tests.harness.aws import emulator, forget_caller_settings
 from tests.harness.manual import File, Shell, example_account, fault, read_steps
 
+WELCOME = """\
+This shell's AWS is an emulator on loopback, and its Ansible runs the Go modules.
+To follow a guide, save each example that starts with a file name, such as `# site.yml`, and run the commands in order.
+Each guide needs a new sandbox. `exit` deletes the account and this directory."""
+
 
 def follow(page: Path, shell: Shell, paste: bool) -> int:
     """Prints each command's real output, and returns how many differ from the page."""
@@ -49,7 +54,7 @@ def main() -> int:
     ):
         if args.page:
             return 1 if follow(args.page, shell, args.paste) else 0
-        print("This shell's AWS is an emulator on loopback. `exit` deletes the account and this directory.", flush=True)
+        print(WELCOME, flush=True)
         subprocess.run(["bash", "--norc"], env=shell.env | {"PS1": "sandbox$ "}, cwd=shell.directory)
     return 0
 

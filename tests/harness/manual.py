@@ -20,7 +20,6 @@ from tests.harness.world import add_image, seed
 
 MARKER = "<!-- tests/compat/test_manual.py runs this page. -->"
 FILE_NAME = re.compile(r"# ([\w./-]+\.\w+)")
-SETUP = re.compile(r"<!-- \$ (.*) -->")
 # A progress line ends with the time since its task began.
 PROGRESS = re.compile(r"\S.*: .* \((\d+ (min|s) ?)+\)")
 # jq 1.6 ignores NO_COLOR.
@@ -64,8 +63,6 @@ def read_steps(page: str) -> list[File | Command]:
         if opening is None:
             if line.startswith("```"):
                 opening = index
-            elif setup := SETUP.fullmatch(line):
-                steps.append(Command(setup[1], index + 1))
         elif line == "```":
             body = lines[opening + 1 : index]
             if lines[opening] == "```console":
