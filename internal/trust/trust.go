@@ -57,7 +57,9 @@ func (r *Roots) Pool() *x509.CertPool { return r.all() }
 func (r *Roots) Client(config *tls.Config, host string) *tls.Config {
 	config = config.Clone()
 	config.ServerName = host
-	if fips140.Enabled() { // crypto/tls then has further rules for a chain, which it does not export
+	// crypto/tls refuses an empty host, as in https://:8443, for which crypto/x509 would compare no name.
+	// In FIPS mode it has further rules for a chain, which it does not export.
+	if host == "" || fips140.Enabled() {
 		config.RootCAs = r.all()
 		return config
 	}

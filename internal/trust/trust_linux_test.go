@@ -91,6 +91,7 @@ func TestTheAnswerIsThatOfGosOwnVerification(t *testing.T) {
 		"another name":              {host, amazon.Server("other.example.test").Serve(), refused},
 		"another address":           {"127.0.0.1", amazon.Server("127.0.0.2").Serve(), refused},
 		"a name for an address":     {"127.0.0.1", amazon.Server(host).Serve(), refused},
+		"no name to compare":        {"", amazon.Server(host).Serve(), refused},
 		"an expired leaf":           {host, amazon.Server(host, expired).Serve(), refused},
 		"a leaf of the future":      {host, amazon.Server(host, notYet).Serve(), refused},
 		"an expired root":           {host, old.Server(host).Serve(), refused},
