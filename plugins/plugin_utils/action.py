@@ -18,7 +18,7 @@ from ansible.errors import AnsibleError
 from ansible.executor import module_common
 from ansible.plugins.action import ActionBase
 
-from . import catalog, executables, inventory, process, progress, stopping
+from . import catalog, early_start, executables, inventory, process, progress, stopping
 from .defaults import missed_group_defaults
 from .launcher import NEEDS, SHEBANG, Launcher
 
@@ -187,5 +187,6 @@ class BinaryAction(ActionBase):
     def _low_level_execute_command(self, cmd: str, *args: Any, **kwargs: Any) -> Any:
         if self._in_place:
             environment, cwd = self._task_environment(), self._loader.get_basedir()
-            return process.run(self._in_place, self._module.name, self._arguments, environment, cwd, self._host_label)
+            label, overlap = self._host_label, early_start.overlap
+            return process.run(self._in_place, self._module.name, self._arguments, environment, cwd, label, overlap)
         return super()._low_level_execute_command(cmd, *args, **kwargs)

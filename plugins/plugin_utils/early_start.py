@@ -6,6 +6,7 @@ Until it is sent options it does nothing. If the task comes to need another proc
 
 from __future__ import annotations
 
+import re
 from contextlib import suppress
 from typing import Any
 
@@ -14,6 +15,11 @@ from ansible.executor.process.worker import WorkerProcess
 
 from . import executables, process, resolve
 
+_VARIABLE = re.compile(r"\{\{ *([\w.]+) *\}\}")
+
+# Set in a worker, for its one task.
+overlap: process.Overlap | None = None
+
 
 def serve() -> None:
     run_task = getattr(WorkerProcess, "_run", None)
@@ -21,23 +27,27 @@ def serve() -> None:
         return
 
     def run_task_with_module_started(worker: Any) -> Any:
-        with suppress(Exception):  # the task meets the same fault, and reports it
-            _start_module(worker._task, worker._task_vars, worker._loader.get_basedir())
+        global overlap
         try:
+            with suppress(Exception):  # the task meets the same fault, and reports it
+                task = worker._task
+                overlap = process.Overlap(loops=bool(task.loop))
+                _start_module(overlap, task, worker._task_vars, worker._loader.get_basedir())
             return run_task(worker)
         finally:
-            process.clean_up()
+            if overlap:
+                overlap.clean_up()
 
     WorkerProcess._run = run_task_with_module_started
 
 
-def _start_module(task: Any, task_vars: dict[str, Any], cwd: str) -> None:
+def _start_module(overlap: process.Overlap, task: Any, task_vars: dict[str, Any], cwd: str) -> None:
     module = resolve.our_module(task.action, task.collections)
     if module is None or task.when or not _looks_in_place(task, task_vars):
         return
-    environment = _literal_environment(task)
+    environment = _known_environment(task, task_vars)
     if environment is not None:
-        process.start_ahead(executables.require(), module.name, environment, cwd)
+        overlap.start_ahead(executables.require(), module.name, environment, cwd)
 
 
 def _looks_in_place(task: Any, task_vars: dict[str, Any]) -> bool:
@@ -49,11 +59,25 @@ def _looks_in_place(task: Any, task_vars: dict[str, Any]) -> bool:
     return bool(task_vars.get("ansible_connection", task.connection) == "local")
 
 
-def _literal_environment(task: Any) -> dict[str, str] | None:
-    """Return the task's environment, or None if it holds a template: a lookup there must not run once more."""
+def _known_environment(task: Any, task_vars: dict[str, Any]) -> dict[str, str] | None:
+    """Return the task's environment, or None if only templating can tell: a lookup there must not run once more."""
     environment = {}
-    for scope in task.environment or ():
+    for written in task.environment or ():
+        scope = _look_up(written, task_vars)
         if not isinstance(scope, dict):
             return None
-        environment.update({str(name): str(value) for name, value in scope.items()})
+        environment.update({str(name): str(_look_up(value, task_vars)) for name, value in scope.items()})
     return None if any("{" in value for value in environment.values()) else environment
+
+
+def _look_up(written: object, task_vars: dict[str, Any]) -> object:
+    """Return the variable that `{{ name }}` or `{{ name.key }}` means, not templated. Anything else stays as it is."""
+    match = _VARIABLE.fullmatch(written) if isinstance(written, str) else None
+    if not match:
+        return written
+    value: object = task_vars
+    for key in match[1].split("."):
+        if not isinstance(value, dict) or key not in value:
+            return written
+        value = value[key]
+    return value

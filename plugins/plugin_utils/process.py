@@ -53,52 +53,84 @@ def _start(invocation: _Invocation) -> subprocess.Popen[bytes]:
     )
 
 
-# At most one module, which waits for its options.
-_started_ahead: list[tuple[_Invocation, subprocess.Popen[bytes]]] = []
-# The same module once it has answered. Its exit takes half a millisecond, which the task need not wait for.
-_exiting: list[subprocess.Popen[bytes]] = []
+class Overlap:
+    """Lets one task's module start up and exit while Ansible does other things. clean_up must follow."""
 
+    def __init__(self, loops: bool) -> None:
+        self._loops = loops
+        self._previous: _Invocation | None = None
+        self._waiting: tuple[_Invocation, subprocess.Popen[bytes]] | None = None  # for its options
+        self._exiting: subprocess.Popen[bytes] | None = None
 
-def start_ahead(executable: str, name: str, environment: Mapping[str, str], cwd: str) -> None:
-    """Start a process that `run` takes over, if it would have started exactly the same. clean_up must follow."""
-    invocation = _invocation(executable, name, environment, cwd)
-    _started_ahead.append((invocation, _start(invocation)))
+    def start_ahead(self, executable: str, name: str, environment: Mapping[str, str], cwd: str) -> None:
+        """Start a process that `run` takes over, if it would have started exactly the same."""
+        invocation = _invocation(executable, name, environment, cwd)
+        self._waiting = invocation, _start(invocation)
 
+    def start_next_item(self, current: _Invocation) -> None:
+        """Expect a loop's next item to need the same process as this one, unless the one before did not."""
+        if self._loops and self._previous in (None, current):
+            with suppress(OSError):  # the next item tries again
+                self._waiting = current, _start(current)
+        self._previous = current
 
-def clean_up() -> None:
-    """See to it that the process of start_ahead is gone, whether it was used or not."""
-    if _exiting:
-        _exiting.pop().wait()
-    if _started_ahead:
-        _, child = _started_ahead.pop()
-        child.kill()
-        child.communicate()
+    def take_or_start(self, invocation: _Invocation) -> subprocess.Popen[bytes]:
+        if self._waiting:
+            started_as, child = self._waiting
+            if started_as == invocation and child.poll() is None:
+                self._waiting = None
+                return child
+            self._kill_waiting()
+        return _start(invocation)
+
+    def wait_later(self, child: subprocess.Popen[bytes]) -> None:
+        self._wait_for_exit()
+        self._exiting = child
+
+    def clean_up(self) -> None:
+        self._kill_waiting()
+        self._wait_for_exit()
+
+    def _kill_waiting(self) -> None:
+        if self._waiting:
+            _, child = self._waiting
+            self._waiting = None
+            with child:  # closes its pipes, and waits
+                child.kill()
+
+    def _wait_for_exit(self) -> None:
+        if self._exiting:
+            self._exiting.wait()
 
 
 def run(
-    executable: str, name: str, arguments: str, environment: Mapping[str, str], cwd: str, label: str = ""
+    executable: str,
+    name: str,
+    arguments: str,
+    environment: Mapping[str, str],
+    cwd: str,
+    label: str = "",
+    overlap: Overlap | None = None,
 ) -> dict[str, Any]:
     """Run a module to its end, and return what Ansible's connections return: rc, stdout and stderr.
 
     If Ansible is stopped meanwhile, the module is cancelled and awaited. label starts its progress lines.
+    With an overlap, rc is 0 whenever there is a result. Ansible looks at it only when there is none.
     """
     invocation = _invocation(executable, name, environment, cwd)
-    started_ahead = bool(_started_ahead) and _started_ahead[0][0] == invocation
-    if started_ahead:
-        _, child = _started_ahead.pop()
-    else:
-        clean_up()
-        child = _start(invocation)
+    child = overlap.take_or_start(invocation) if overlap else _start(invocation)
     with stopping.deferred(name, child.terminate) as signals:
         relay = progress.Relay(label, signals)
         try:
             _send(child, arguments)
+            if overlap:
+                overlap.start_next_item(invocation)
             # Most modules answer at once, and are spared the cost of a thread.
             if stopping.main_process_died() or not _answers_within(child, stopping.WATCH_INTERVAL):
                 stopping.watch_main_process()
             stdout, stderr = relay.communicate(child)
-            if started_ahead and not signals and stdout.endswith(b"}\n"):
-                _exiting.append(child)  # Ansible looks at rc only when there is no result
+            if overlap and not signals and stdout.endswith(b"}\n"):
+                overlap.wait_later(child)
             else:
                 child.wait()
         except BaseException:  # the task's `timeout` keyword

@@ -2,19 +2,18 @@
 
 import os
 
-import pytest
+from tests.ansible.support import options, wait_for, write
 
-from tests.ansible.support import options, write
-
-# Runs while Ansible templates the options. Returns once the spy has started, and can then change the environment.
+# Runs while Ansible templates the options. Returns once that many spies have started, and can change the environment.
 LOOKUP = """
-import os, time
+import os, pathlib, time
 from ansible.plugins.lookup import LookupBase
 
 class LookupModule(LookupBase):
     def run(self, terms, variables=None, **environment):
+        starts, count = pathlib.Path(terms[0]), int(terms[1])
         deadline = time.monotonic() + 45
-        while not (os.path.exists(terms[0]) and os.path.getsize(terms[0])):
+        while not (starts.exists() and len(starts.read_text().split()) >= count):
             assert time.monotonic() < deadline, "the module was not started early"
             time.sleep(0.01)
         os.environ.update(environment)
@@ -22,32 +21,54 @@ class LookupModule(LookupBase):
 """
 
 
+def once_started(starts, count="1", more=""):
+    return f"{{{{ lookup('started', '{starts}', {count}{more}) }}}}"
+
+
+def is_gone(process):
+    try:
+        os.kill(int(process), 0)
+    except ProcessLookupError:
+        return True
+    return False
+
+
+def started(starts):
+    """Returns how many spies have noted their start in a file. All must end."""
+    processes = starts.read_text().split() if starts.exists() else []
+    wait_for(lambda: all(map(is_gone, processes)))
+    return len(processes)
+
+
 def test_a_module_starts_early_and_is_used_only_if_it_fits(spied, tmp_path):
     write(tmp_path, {"lookup_plugins/started.py": LOOKUP, "library/ec2_lc": "#!/bin/sh\n# WANT_JSON\necho '{}'\n"})
 
-    def task(name, value, module="ec2_asg", **keywords):
-        return {"name": name, module: {"name": value}, "environment": {"SPY_STARTS": str(tmp_path / name)}, **keywords}
+    def task(name, value, module="ec2_asg", variable="", **keywords):
+        environment = {"SPY_STARTS": str(tmp_path / name), "SPY_VARIABLE": variable}
+        return {"name": name, module: {"name": value}, "environment": environment, **keywords}
 
-    def once_started(name, more=""):
-        return f"{{{{ lookup('started', '{tmp_path / name}'{more}) }}}}"
-
+    changed = task("changed", once_started(tmp_path / "changed", more=", SPY_VARIABLE='late'"))
+    del changed["environment"]["SPY_VARIABLE"]
+    variables = {"aws": {"profile": "live"}, "whole": {"SPY_STARTS": str(tmp_path / "whole")}}
     run = spied.tasks(
         [
-            task("plain", once_started("plain")),
-            task("changed", once_started("changed", ", SPY_VARIABLE='late'")),
-            task("failed", once_started("failed") + "{{ undefined_name }}", ignore_errors=True),
+            task("plain", once_started(tmp_path / "plain")),
+            changed,
+            task("failed", once_started(tmp_path / "failed") + "{{ undefined_name }}", ignore_errors=True),
             task("skipped", "web", when=False),
             task("foreign", "web", module="ec2_lc"),
+            task("variable", once_started(tmp_path / "variable"), variable="{{ aws.profile }}", vars=variables),
+            task("whole", once_started(tmp_path / "whole"), environment="{{ whole }}", vars=variables),
+            task("loop", once_started(tmp_path / "loop", "item") + "{{ item }}", loop=[1, 2, 3]),
+            task("each", "web", variable="{{ item }}", loop=["a", "a", "b", "c", "c"]),
         ]
     )
 
-    def started(name):
-        return (tmp_path / name).read_text().split() if (tmp_path / name).exists() else []
-
     assert options(run.result("plain")) == {"name": "started"}
     assert run.result("changed")["variable"] == "late"
-    counts = {name: len(started(name)) for name in ("plain", "changed", "failed", "skipped", "foreign")}
-    assert counts == {"plain": 1, "changed": 2, "failed": 1, "skipped": 0, "foreign": 0}
-    for process in (*started("plain"), *started("changed"), *started("failed")):
-        with pytest.raises(ProcessLookupError):
-            os.kill(int(process), 0)
+    assert run.result("variable")["variable"] == "live"
+    assert [options(item)["name"] for item in run.result("loop")["results"]] == ["started1", "started2", "started3"]
+    assert [item["variable"] for item in run.result("each")["results"]] == ["a", "a", "b", "c", "c"]
+    counts = {"plain": 1, "changed": 2, "failed": 1, "skipped": 0, "foreign": 0, "variable": 1, "whole": 1}
+    assert {name: started(tmp_path / name) for name in counts} == counts
+    assert started(tmp_path / "loop") in (3, 4)  # one more may be killed before it has noted its start
