@@ -73,7 +73,7 @@ func TestATaskGetsNoRemovalThatItCannotMake(t *testing.T) {
 	for _, c := range []struct{ action, task, without, with string }{
 		{"autoscaling:DeleteLifecycleHook", "ec2_asg: {name: a, lifecycle_hooks: [], ", "", "purge_lifecycle_hooks: true"},
 		{"autoscaling:DeleteWarmPool", "ec2_asg: {name: a, ", "warm_pool: {min_size: 1}", "warm_pool: {state: absent}"},
-		{"ec2:DeleteLaunchTemplate", "ec2_launch_template: {name: a, state: absent, ", "versions_to_delete: [1]", ""},
+		{"ec2:DeleteLaunchTemplate", "ec2_launch_template: {name: web, state: absent, ", "versions_to_delete: [1]", ""},
 		{"ec2:DeleteTags", "ec2_instance: {name: a, tags: {b: c}, ", "", "purge_tags: true"},
 		{"ec2:RevokeSecurityGroupEgress", "ec2_group: {name: a, description: b, rules_egress: [], ", "purge_rules_egress: false", ""},
 		{"ec2:RevokeSecurityGroupIngress", "ec2_group: {name: a, description: b, rules: [], ", "purge_rules: false", ""},
