@@ -34,7 +34,8 @@ var Module = ansiblemod.Module[params, result]{
     state: present
     protection: true
 `,
-	Permissions: []string{"autoscaling:DescribeAutoScalingGroups"},
+	// Check mode reads the group's launch template, to preview the instances that the group would launch.
+	Permissions: []string{"autoscaling:DescribeAutoScalingGroups", "ec2:DescribeLaunchTemplates"},
 	PermissionsIf: []ansiblemod.Permission{
 		{If: "state!=terminated,detached,standby", Actions: []string{"autoscaling:AttachInstances", "autoscaling:ExitStandby"}},
 		{If: "state=standby", Actions: []string{"autoscaling:EnterStandby"}},

@@ -1,6 +1,7 @@
 package ansiblemod
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"reflect"
@@ -41,7 +42,7 @@ func (d *declaration) parse(t *task, text string, env func(string) (string, bool
 	if err != nil {
 		return nil, err
 	}
-	t.subject = d.subjectOf(spec, values)
+	t.subject = cmp.Or(d.subjectOf(spec, values), withoutCollection(t.name))
 	params = d.newParams()
 	return params, bind(spec, values, reflect.ValueOf(params).Elem(), "")
 }

@@ -116,7 +116,7 @@ func Progressf(ctx context.Context, format string, args ...any) {
 	}
 }
 
-// subjectOf returns what the task's progress lines start with.
+// subjectOf returns the resource that the task names, which its progress lines start with, or else nothing.
 func (d *declaration) subjectOf(spec *argspec.Spec, values *pyval.Dict) string {
 	paths := d.subject
 	if paths == nil {
@@ -135,7 +135,7 @@ func (d *declaration) subjectOf(spec *argspec.Spec, values *pyval.Dict) string {
 			return subject
 		}
 	}
-	return d.Name
+	return ""
 }
 
 // nameIn gives a text as it is, and a list as "i-0ab and 2 more".

@@ -51,6 +51,10 @@ func update(ctx context.Context, change func(*task)) {
 // CalledAs returns the module's name as the task wrote it, without a collection.
 func CalledAs(ctx context.Context) (name string) {
 	update(ctx, func(t *task) { name = t.name })
+	return withoutCollection(name)
+}
+
+func withoutCollection(name string) string {
 	return name[strings.LastIndex(name, ".")+1:]
 }
 

@@ -8,7 +8,6 @@ from __future__ import annotations
 
 import os
 import selectors
-import subprocess
 import sys
 import tempfile
 import threading
@@ -45,9 +44,8 @@ class Relay:
         self._stdout = bytearray()
         self._stderr = bytearray()
 
-    def communicate(self, child: subprocess.Popen[bytes]) -> tuple[bytes, bytes]:
+    def communicate(self, child: Any) -> tuple[bytes, bytes]:
         """Return all of stdout and stderr, without the lines shown. It can be called again after an exception."""
-        assert child.stdout and child.stderr
         with selectors.DefaultSelector() as selector:
             selector.register(child.stdout, selectors.EVENT_READ, self._stdout.extend)
             selector.register(child.stderr, selectors.EVENT_READ, self.feed)

@@ -61,7 +61,8 @@ def test_lifecycle(modules, aws, proxy, world, args, kind):
         "volumes": [{"device_name": "/dev/sda1", "volume_size": "40", "device_type": "gp2"}],
     }
     predicted = modules.run("ec2_lc", args, check=True, diff=True)
-    assert (predicted["changed"], predicted["arn"], proxy.writes) == (True, None, [])
+    assert (predicted["changed"], proxy.writes) == (True, [])
+    assert predicted["arn"] == "made-in-check-mode:launch-configuration/acme compute 1"
 
     created = modules.run("ec2_lc", args, diff=True)
     assert (created["changed"], created["kind"], created["name"]) == (True, kind, NAME)

@@ -118,8 +118,8 @@ differences:
         - replace_instances and launch_template.version matches ^\$
 
   - what: >-
-      While a rolling replacement runs, a second one, another launch source or other load balancers are refused, and new
-      sizes apply when it ends.
+      While a rolling replacement runs, a second one, another launch configuration or template, or other load balancers
+      are refused, and new sizes apply when it ends.
 
   - what: An old load balancer is [detached](groups.md#swapping-balancers) only once the instances serve in the others.
     do: >-
