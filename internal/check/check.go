@@ -15,6 +15,7 @@ import (
 	"github.com/ansiblego/ansible-go-aws/internal/check/installed"
 	"github.com/ansiblego/ansible-go-aws/internal/check/source"
 	"github.com/ansiblego/ansible-go-aws/internal/differences"
+	"github.com/ansiblego/ansible-go-aws/pkg/ansiblemod"
 )
 
 // checker holds the state of one check. The paths in it are absolute, with links resolved.
@@ -40,6 +41,8 @@ type checker struct {
 	// lists and checked hold the lists of tasks, and the AWS tasks, that have been checked.
 	lists   map[listKey]bool
 	checked map[taskKey]bool
+	// inspectors holds the Inspector of each module that has been used, by its name.
+	inspectors map[string]func(ansiblemod.Task) ansiblemod.Inspection
 	// connecting says, by module, whether it takes the connection options.
 	connecting  map[string]bool
 	differences differences.List
@@ -62,6 +65,7 @@ func Run(paths []string, findAnsible func() (installed.Ansible, error)) *Result 
 		guessed:    map[string]bool{},
 		checked:    map[taskKey]bool{},
 		keysRead:   map[string]map[string]bool{},
+		inspectors: map[string]func(ansiblemod.Task) ansiblemod.Inspection{},
 		connecting: map[string]bool{},
 	}
 	var asking errgroup.Group

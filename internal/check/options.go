@@ -35,7 +35,7 @@ func (c *checker) checkOptions(task *Task, call moduleCall, s scope) {
 	add(call.options, s.file)
 
 	task.Input = ansiblemod.Task{Name: call.name, Options: string(appendJSON(nil, options)), MoreOptions: open}
-	task.Inspection = task.Module.Inspect(task.Input)
+	task.Inspection = c.inspect(task.Module, task.Input)
 	for i, problem := range task.Inspection.Problems {
 		if i == maxProblems {
 			level := Warning
@@ -71,6 +71,14 @@ func (c *checker) checkOptions(task *Task, call moduleCall, s scope) {
 			c.report(Error, at, "%s", message)
 		}
 	}
+}
+
+func (c *checker) inspect(module ansiblemod.Program, task ansiblemod.Task) ansiblemod.Inspection {
+	name := module.Names().Name
+	if c.inspectors[name] == nil {
+		c.inspectors[name] = module.Inspector()
+	}
+	return c.inspectors[name](task)
 }
 
 // hasOption reports whether the module has an option that the task wrote under that key.
@@ -128,7 +136,7 @@ var awsGroups = []string{"aws", "ansible.builtin.aws", "amazon.aws.aws", "commun
 func (c *checker) connects(module ansiblemod.Program) bool {
 	name := module.Names().Name
 	if _, known := c.connecting[name]; !known {
-		_, c.connecting[name] = module.Inspect(ansiblemod.Task{Name: name, Options: "{}"}).Options["region"]
+		_, c.connecting[name] = c.inspect(module, ansiblemod.Task{Name: name, Options: "{}"}).Options["region"]
 	}
 	return c.connecting[name]
 }

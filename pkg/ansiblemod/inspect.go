@@ -81,7 +81,19 @@ const (
 // Inspect checks a task as a run would check its arguments, and reports every problem.
 // It changes nothing and reads no environment. An unknown value is never a problem.
 func (m Module[P, R]) Inspect(task Task) Inspection {
-	return m.declaration().inspect(task)
+	return m.Inspector()(task)
+}
+
+// Inspector returns [Module.Inspect] for many tasks: it compiles the module's declaration only once.
+func (m Module[P, R]) Inspector() func(Task) Inspection {
+	d := m.declaration()
+	spec, err := d.spec()
+	return func(task Task) Inspection {
+		if err != nil {
+			return Inspection{Problems: []Problem{{Message: err.Error()}}}
+		}
+		return d.inspect(spec, task)
+	}
 }
 
 // Fails reports whether a run of the task would fail.
@@ -89,11 +101,7 @@ func (i Inspection) Fails() bool {
 	return slices.ContainsFunc(i.Problems, func(p Problem) bool { return !p.Warning })
 }
 
-func (d *declaration) inspect(task Task) Inspection {
-	spec, err := d.spec()
-	if err != nil {
-		return Inspection{Problems: []Problem{{Message: err.Error()}}}
-	}
+func (d *declaration) inspect(spec *argspec.Spec, task Task) Inspection {
 	permissions := allPermissions(d.permissions, d.permissionsIf)
 	args, err := readArguments(task.Options)
 	if err != nil {

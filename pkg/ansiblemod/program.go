@@ -9,6 +9,7 @@ type Program interface {
 	Run(ctx context.Context, args string, env func(string) (string, bool)) (result []byte, ok bool)
 	Accepts(args string, env func(string) (string, bool)) bool
 	Inspect(task Task) Inspection
+	Inspector() func(Task) Inspection
 	Main()
 }
 
