@@ -74,6 +74,9 @@ func (c *checker) classifyContent(root *source.Node, path string, likely bool) f
 		return playbook
 	}
 	at := installed.Place{Dir: filepath.Dir(path), Role: roleOf(path)}
+	if at.Role == "" && c.isData(root, at) {
+		return other
+	}
 	for _, item := range root.Items {
 		if likely && at.Role == "" && mayBePlay(item) {
 			return playbook
@@ -86,6 +89,47 @@ func (c *checker) classifyContent(root *source.Node, path string, likely bool) f
 		}
 	}
 	return other
+}
+
+// isData reports whether a list is in a directory of variables, or most of its items are records.
+func (c *checker) isData(list *source.Node, at installed.Place) bool {
+	if slices.Contains([]string{"vars", "defaults", "group_vars", "host_vars"}, filepath.Base(at.Dir)) {
+		return true
+	}
+	records := 0
+	for _, item := range list.Items {
+		if c.isRecord(item, at) {
+			records++
+		}
+	}
+	return records*2 > len(list.Items)
+}
+
+// isRecord reports whether an item is more like data, such as a user or a service, than like a task with a mistake.
+func (c *checker) isRecord(item *source.Node, at installed.Place) bool {
+	if isBlock(item) || mayBePlay(item) || item.Get("action", "local_action", "register", "when", "loop", "with_items") != nil {
+		return false
+	}
+	keys := moduleKeys(item)
+	others := 0 // the keys that are not even a misspelt keyword
+	for _, key := range keys {
+		isOurs := c.index.Resolve(key.Key, at).Ours != nil
+		isName := key.Value.Text() != "" && !hasOptions(key.Value) && !isUnknown(key.Value)
+		switch {
+		case key.Key == "shell" && isLoginShell(key.Value.Text()), isOurs && isName:
+			return true
+		case isOurs, strings.Count(key.Key, ".") == 2, includeKindOf(key.Key) != notInclude:
+			return false
+		case ansiblemod.Suggest(key.Key, slices.Concat(taskKeywords, commonKeywords)) == "":
+			others++
+		}
+	}
+	return len(keys) == 0 || others > 1
+}
+
+func isLoginShell(command string) bool {
+	shells := []string{"bash", "csh", "dash", "false", "fish", "git-shell", "ksh", "nologin", "sh", "tcsh", "zsh"}
+	return command == firstWord(command) && slices.Contains(shells, filepath.Base(command))
 }
 
 // isPlay tells a play from data that has a `hosts` key, such as an ingress rule.

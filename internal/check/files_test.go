@@ -2,7 +2,9 @@ package check
 
 import (
 	"fmt"
+	"maps"
 	"os"
+	"slices"
 	"strings"
 	"syscall"
 	"testing"
@@ -117,6 +119,31 @@ func TestOtherYAMLHoldsNoTasks(t *testing.T) {
 	if result := Run(named, ansible(t, "2.22.1")); result.Files != 0 || result.Count(Note) != len(named) {
 		t.Error(result.Text())
 	}
+}
+
+func TestRecordsWithAModulesNameForAKeyAreNoTasks(t *testing.T) {
+	project := files{
+		"users.yml":       "- {name: bob, shell: /bin/bash}\n- {name: eve, shell: /usr/sbin/nologin, groups: [adm]}",
+		"admins.yml":      "- {name: bob, shell: /bin/zsh, sudo: true}",
+		"tiers.yml":       "- {name: web, ec2_asg: web-prod}\n- {name: db, ec2_asg: db-prod, size: 2}",
+		"containers.yml":  "- {name: web, image: nginx, command: serve --port=80}",
+		"apps.yml":        "- {name: a, user: {uid: 1}}\n- {name: b, user: {uid: 2}, image: b}\n- {name: c}",
+		"vars/groups.yml": "- {name: web, ec2_asg: {min: 1}}",
+	}
+	enter(t, project)
+	for _, paths := range [][]string{{"."}, slices.Collect(maps.Keys(project))} {
+		if result := Run(paths, ansible(t, "2.22.1")); result.Files != 0 || result.Count(Error) != 0 {
+			t.Error(result.Text())
+		}
+	}
+}
+
+func TestTasksWithAMistakeAreNoRecords(t *testing.T) {
+	verify(t, files{
+		"a.yml": "- shell: make\n- debug: msg=a\n  wen: b  # error: Did you mean when?",
+		"b.yml": "- ec2_asg:\n  name: a\n  min_size: 1  # error: indent it under ec2_asg",
+		"c.yml": "- debug: msg=a\n- ec2_asg: web  # error: only key=value # warning: missing required",
+	}, "a.yml", "b.yml", "c.yml")
 }
 
 func TestAPlayWithoutItsDash(t *testing.T) {
