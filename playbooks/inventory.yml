@@ -6,5 +6,8 @@
   become: false
   tasks:
     - import_tasks: tasks/list.yml
+      module_defaults:
+        ansiblego.aws.ec2_cluster:
+          action: inventory
       vars:
         _action: inventory

@@ -22,7 +22,12 @@ It runs no task and needs no AWS account. It ends with the AWS tasks that stay o
 		Args:              cli.AtLeast(1),
 		ValidArgsFunction: cobra.FixedCompletions([]string{"yml", "yaml", "json"}, cobra.ShellCompDirectiveFilterFileExt),
 		RunE: func(command *cobra.Command, paths []string) error {
-			result := check.Run(paths, func() (installed.Ansible, error) { return installed.FindAnsible(command.Context()) })
+			result := check.Run(paths, func() (installed.Ansible, error) {
+				ansible, err := installed.FindAnsible(command.Context())
+				own, _ := findInstallation() // without one, an import of our playbooks gets a warning
+				ansible.OwnCollections = string(own)
+				return ansible, err
+			})
 			var err error
 			if asPolicy {
 				err = printPolicy(command.OutOrStdout(), command.ErrOrStderr(), result)

@@ -2,6 +2,7 @@ package check
 
 import (
 	"encoding/json"
+	"os"
 	"path"
 	"slices"
 	"strings"
@@ -9,6 +10,8 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"github.com/ansiblego/ansible-go-aws/internal/awsx"
+	"github.com/ansiblego/ansible-go-aws/internal/check/installed"
 	"github.com/ansiblego/ansible-go-aws/modules"
 	"github.com/ansiblego/ansible-go-aws/pkg/ansiblemod"
 )
@@ -166,6 +169,19 @@ func TestWildcardsMakeALargePolicyFitAndLoseNothing(t *testing.T) {
 			if !slices.ContainsFunc(policy.actions(), allows) {
 				t.Errorf("%s lacks %s", description.Module, action)
 			}
+		}
+	}
+}
+
+func TestOurReadOnlyPlaybooksGetOnlyReads(t *testing.T) {
+	own := t.TempDir()
+	must(t, os.CopyFS(path.Join(own, "ansible_collections/ansiblego/aws/playbooks"), os.DirFS("../../playbooks")))
+	for name, wantsWrites := range map[string]bool{"status": false, "inventory": false, "upgrade": true} {
+		enter(t, files{"site.yml": "- import_playbook: ansiblego.aws." + name})
+		result := Run([]string{"site.yml"}, func() (installed.Ansible, error) { return installed.Ansible{OwnCollections: own}, nil })
+		actions := policyOf(t, result).actions()
+		if slices.ContainsFunc(actions, awsx.IsWriteAction) != wantsWrites || result.Count(Error) > 0 {
+			t.Errorf("%s: %v\n%s", name, actions, result.Text())
 		}
 	}
 }

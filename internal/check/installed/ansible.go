@@ -22,6 +22,8 @@ type Ansible struct {
 	Dir string
 	// PythonPath is where its Python looks for packages, and so for collections.
 	PythonPath []string
+	// OwnCollections is the directory of collections that switching on adds. It holds our playbooks.
+	OwnCollections string
 }
 
 // Before reports whether the installation is known to be older than release 2.minor.

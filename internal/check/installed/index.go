@@ -130,7 +130,11 @@ func (x *Index) collectionDir(name string, at Place) string {
 			return x.project(dir).ownDir
 		}
 	}
-	for _, root := range x.collectionRoots(at) {
+	roots := x.collectionRoots(at)
+	if name == catalog.Collection && x.ansible.OwnCollections != "" {
+		roots = slices.Insert(roots, 0, x.ansible.OwnCollections)
+	}
+	for _, root := range roots {
 		if dir, ok := x.collectionsIn(root)[name]; ok {
 			return dir
 		}
