@@ -23,6 +23,8 @@ type checker struct {
 	ansible installed.Ansible
 	index   *installed.Index
 	result  *Result
+	// ignoresInvalidKeywords says that Ansible only warns of a keyword that a task of that kind cannot have.
+	ignoresInvalidKeywords bool
 
 	files map[string]*source.File
 	// names holds the files that the command line leads to, each with its path as the user would write it.
@@ -80,6 +82,7 @@ func Run(paths []string, findAnsible func() (installed.Ansible, error)) *Result 
 		c.result.NoAnsible = err.Error()
 	}
 	c.result.AnsibleVersion = c.ansible.Version
+	c.ignoresInvalidKeywords = installed.IgnoresInvalidKeywords()
 	c.index = installed.NewIndex(c.ansible)
 
 	c.checkAll(found)

@@ -28,6 +28,16 @@ func (c *checker) refused(release int, at Position, what, fix string) {
 	c.report(Error, at, "Ansible 2.%d and later refuse %s. %s", release, what, fix)
 }
 
+// invalidKeyword reports a keyword that Ansible knows, on a task that cannot have it.
+// The setting does not cover any other key, which Ansible takes for a second module.
+func (c *checker) invalidKeyword(at Position, what, fix string) {
+	if c.ignoresInvalidKeywords {
+		c.report(Warning, at, "Ansible ignores %s, because invalid_task_attribute_failed is off. %s", what, fix)
+		return
+	}
+	c.refused(oldestRelease, at, what, fix)
+}
+
 // retiredKeywordFix says what to do about a keyword that Ansible once had. For any other key it returns "".
 func retiredKeywordFix(key string) string {
 	switch key {
@@ -84,10 +94,12 @@ func (c *checker) checkRetiredForms(task *source.Node, call moduleCall, s scope)
 	for _, field := range task.Fields {
 		at := s.at(field.Line)
 		switch {
+		case field.Key == "static" && module == "import_tasks" && c.ansible.Before(10):
+			c.report(Warning, at, "static works here in your Ansible %s, but the newest refuses it. Remove it", c.ansible.Version)
 		case field.Key == "static" && module != "include":
-			c.refused(oldestRelease, at, "static", "Remove it: import_tasks and import_role are static, include_tasks and include_role are not")
+			c.invalidKeyword(at, "static", "Remove it: import_tasks and import_role are static, include_tasks and include_role are not")
 		case (module == "include_tasks" || module == "include_role") && slices.Contains(notOnIncludes, field.Key):
-			c.refused(oldestRelease, at, field.Key+" on "+module, "Move it under the include's apply option, or to the included tasks")
+			c.invalidKeyword(at, field.Key+" on "+module, "Move it under the include's apply option, or to the included tasks")
 		case (module == "import_tasks" || module == "import_role") && (field.Key == "loop" || strings.HasPrefix(field.Key, "with_")):
 			c.refused(oldestRelease, at, "a loop on "+module, "Use "+strings.Replace(module, "import", "include", 1))
 		}

@@ -232,3 +232,22 @@ func TestNoLogKeepsValuesOutOfMessages(t *testing.T) {
 		t.Error(result.Text())
 	}
 }
+
+func TestInvalidKeywordsThatAnsibleIsToldToIgnore(t *testing.T) {
+	verify(t, files{
+		"ansible.cfg": "[defaults]\ninvalid_task_attribute_failed = False",
+		"more.yml":    "- debug:",
+		"site.yml": `
+- hosts: all
+  tasks:
+    - {include_tasks: more.yml, become: true}  # warning: Ansible ignores become
+    - {debug: msg=a, static: false}            # warning: Ansible ignores static
+    - {debug: msg=a, colour: red}              # error: not a keyword
+`}, "site.yml")
+}
+
+func TestTheOldestAnsibleTakesStaticOnAnImport(t *testing.T) {
+	project := files{"more.yml": "- debug:", "t.yml": "- {import_tasks: more.yml, static: true}  # warning: works here"}
+	enter(t, project)
+	compare(t, project, Run([]string{"t.yml"}, ansible(t, "2.9.27")))
+}

@@ -144,3 +144,10 @@ func (p *project) setOwn(namespace, name, dir string) {
 		p.ownDir = dir
 	}
 }
+
+// IgnoresInvalidKeywords reports whether invalid_task_attribute_failed is turned off.
+func IgnoresInvalidKeywords() bool {
+	cfg, _ := ansiblecfg.Read(ansiblecfg.Path())
+	value := cmp.Or(os.Getenv("ANSIBLE_INVALID_TASK_ATTRIBUTE_FAILED"), cfg.Get("defaults", "invalid_task_attribute_failed"))
+	return slices.Contains([]string{"false", "f", "no", "n", "off", "0"}, strings.ToLower(value))
+}
