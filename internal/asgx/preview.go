@@ -43,6 +43,19 @@ func WithPlanned(ctx context.Context, listed []types.AutoScalingGroup, matches f
 	return preview.Over(ctx, PlannedGroups, listed, subjectOf, choose)
 }
 
+// WithPlannedMembers returns the instances with the ids, or all if there are none, as they would be after the earlier tasks in check mode.
+func WithPlannedMembers(ctx context.Context, ids []string, listed []types.AutoScalingInstanceDetails) []types.AutoScalingInstanceDetails {
+	members := slices.DeleteFunc(listed, func(i types.AutoScalingInstanceDetails) bool {
+		_, known := PlannedGroups.Lookup(ctx, aws.ToString(i.AutoScalingGroupName))
+		return known
+	})
+	for _, g := range PlannedGroups.All(ctx) {
+		asked := Select(g.Instances, func(i types.Instance) bool { return len(ids) == 0 || slices.Contains(ids, ID(i)) })
+		members = append(members, InstanceDetails(aws.ToString(g.AutoScalingGroupName), asked)...)
+	}
+	return members
+}
+
 // ListInGroup asks AWS for things that are in a group, unless an earlier task in check mode
 // has the answer: a group that it would have created has none yet, and one that it would have deleted is not found.
 func ListInGroup[Item any](ctx context.Context, group string, list func() ([]Item, error)) ([]Item, error) {

@@ -3,6 +3,7 @@ package autoscalinginstanceinfo
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -79,14 +80,18 @@ func readInstances(ctx context.Context, api *autoscaling.Client, ids []string) (
 	}
 	found, err := awsx.Map(ctx, batches, func(ctx context.Context, ids []string) ([]instance, error) {
 		pages := autoscaling.NewDescribeAutoScalingInstancesPaginator(api, &autoscaling.DescribeAutoScalingInstancesInput{InstanceIds: ids})
-		return awsx.All(ctx, pages, func(page *autoscaling.DescribeAutoScalingInstancesOutput) []instance {
+		listed, err := awsx.All(ctx, pages, func(page *autoscaling.DescribeAutoScalingInstancesOutput) []instance {
 			return page.AutoScalingInstances
 		})
+		if errors.Is(err, awsx.UnmadeError{}) { // every id is a placeholder
+			return nil, nil
+		}
+		return listed, err
 	})
 	if err != nil {
 		return nil, fmt.Errorf("list Auto Scaling instances: %w", err)
 	}
-	instances := slices.Concat(found...)
+	instances := asgx.WithPlannedMembers(ctx, ids, slices.Concat(found...))
 	asgx.NormalizeDetails(instances)
 	return &result{instances}, nil
 }

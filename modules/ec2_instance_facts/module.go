@@ -87,7 +87,7 @@ func read(ctx context.Context, p params) (*result, error) {
 	if err != nil {
 		return nil, err
 	}
-	found, err := ec2x.Instances(ctx, client, search)
+	found, err := ec2x.InstancesWithPlanned(ctx, client, search)
 	if err != nil {
 		return nil, err
 	}
@@ -113,6 +113,9 @@ func addAttributes(ctx context.Context, client *ec2.Client, instances []instance
 	return ansiblemod.ForEach(ctx, len(instances)*len(names), awsx.Concurrency, func(ctx context.Context, n int) error {
 		i := &instances[n/len(names)]
 		name := names[n%len(names)]
+		if ansiblemod.HasPlaceholder(aws.ToString(i.InstanceId)) {
+			return nil
+		}
 		input := &ec2.DescribeInstanceAttributeInput{InstanceId: i.InstanceId, Attribute: types.InstanceAttributeName(name)}
 		out, err := client.DescribeInstanceAttribute(ctx, input)
 		if err != nil {

@@ -118,7 +118,8 @@ func hostsFromFacts(instances []map[string]any) ([]host, error) {
 		}
 		hosts[n].variables = v
 	}
-	return hosts, nil
+	// An instance that check mode has only pretended to launch cannot be connected to.
+	return slices.DeleteFunc(hosts, func(h host) bool { return ansiblemod.HasPlaceholder(h.InstanceID) }), nil
 }
 
 // textAt returns the text under a key, or "" when v is no dictionary or lacks it.

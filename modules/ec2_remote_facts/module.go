@@ -46,7 +46,7 @@ func read(ctx context.Context, p params) (*result, error) {
 	if err != nil {
 		return nil, err
 	}
-	found, err := ec2x.Instances(ctx, client, search)
+	found, err := ec2x.InstancesWithPlanned(ctx, client, search)
 	if err != nil {
 		return nil, err
 	}

@@ -117,7 +117,7 @@ func isEmpty(value any) bool {
 
 var knownSettings = []string{
 	"check_mode", "debug", "diff", "ignore_unknown_opts", "keep_remote_files", "module_name", "no_log", "remote_tmp",
-	"selinux_special_fs", "shell_executable", "socket", "string_conversion_action", "syslog_facility",
+	"retried", "selinux_special_fs", "shell_executable", "socket", "string_conversion_action", "syslog_facility",
 	"target_log_info", "tmpdir", "tracebacks_for", "verbosity", "version",
 }
 
@@ -129,6 +129,9 @@ func (t *task) takeSettings(args *pyval.Dict) (ignoreUnknown bool, err error) {
 		t.name = name
 	}
 	if t.check, err = boolSetting(args, "_ansible_check_mode"); err != nil {
+		return false, err
+	}
+	if t.retried, err = boolSetting(args, "_ansible_retried"); err != nil {
 		return false, err
 	}
 	if t.diff, err = boolSetting(args, "_ansible_diff"); err != nil {

@@ -18,6 +18,7 @@ type task struct {
 	name         string
 	check, diff  bool
 	readOnly     bool
+	retried      bool
 	warnings     []string
 	deprecations []Deprecation
 	secrets      secrets
@@ -69,6 +70,13 @@ func Qualified(ctx context.Context) (qualified bool) {
 func CheckMode(ctx context.Context) (check bool) {
 	update(ctx, func(t *task) { check = t.check })
 	return check
+}
+
+// Retried reports whether a task in check mode is running again because its until condition was false.
+// The action plugin says so with _ansible_retried.
+func Retried(ctx context.Context) (retried bool) {
+	update(ctx, func(t *task) { retried = t.check && t.retried })
+	return retried
 }
 
 // ReadOnly reports whether the task's module only reads. Like [CheckMode], it is for the packages that modules build on.

@@ -83,6 +83,10 @@ class BinaryAction(ActionBase):
             options.update(missed_group_defaults(self._module, self._task, self._templar, task_vars))
         if self._module.name == inventory.PROGRAM:
             inventory.reserve_group_names(options, task_vars.get("groups", ()))
+        if self._task.check_mode:
+            if hasattr(self._task, "has_run"):  # `until` runs the same task again
+                options["_ansible_retried"] = True
+            self._task.has_run = True
 
         local_binary = ""
         if self._connection.transport == "local":

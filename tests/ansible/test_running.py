@@ -121,6 +121,12 @@ def test_loops_until_and_no_log(spied):
     assert "unseen" not in run.output
 
 
+def test_check_mode_tells_a_module_that_until_runs_it_again(spied):
+    task = {"ec2_instance_info": {}, "loop": ["a", "b"], "register": "seen", "retries": 3, "delay": 0}
+    run = spied.tasks([{"name": "wait", **task, "until": "'ansible:retried' in seen.received"}], "--check")
+    assert [item["attempts"] for item in run.result("wait")["results"]] == [2, 2]
+
+
 def test_a_retried_async_task_keeps_its_aws_variables(ansible, proxy, tmp_path):
     task = {
         "iam_role_info": {},
