@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/autoscaling/types"
@@ -111,14 +112,25 @@ func (l *launcher) suspended(process string) bool {
 	return slices.ContainsFunc(l.group.SuspendedProcesses, func(p types.SuspendedProcess) bool { return aws.ToString(p.ProcessName) == process })
 }
 
-// scaleIn takes outdated instances first, as AWS's default policy does. Which ones AWS would pick is not known.
+// takesOutdatedFirst reports whether the group's first termination policy favours instances of an older launch source.
+func (l *launcher) takesOutdatedFirst() bool {
+	policies := l.group.TerminationPolicies
+	return len(policies) == 0 || policies[0] == "Default" || strings.HasPrefix(policies[0], "Oldest")
+}
+
+// scaleIn cannot know which instances AWS would pick. Unless the policy favours the outdated
+// ones, it leaves those, so that the preview does not hide a later replacement of them.
 func (l *launcher) scaleIn() {
 	if l.suspended("Terminate") || CapacityUnknown(l.group) {
 		return
 	}
 	unprotected := Select(l.group.Instances, func(i types.Instance) bool { return Counts(i) && !aws.ToBool(i.ProtectedFromScaleIn) })
 	outdated := Select(unprotected, func(i types.Instance) bool { return !l.source.Launched(i) })
-	for _, leaving := range slices.Concat(outdated, Select(unprotected, l.source.Launched)) {
+	order := slices.Concat(outdated, Select(unprotected, l.source.Launched))
+	if !l.takesOutdatedFirst() {
+		slices.Reverse(order)
+	}
+	for _, leaving := range order {
 		if l.shortfall()+Weight(leaving) <= 0 {
 			l.group.Instances = Select(l.group.Instances, func(i types.Instance) bool { return ID(i) != ID(leaving) })
 		}

@@ -92,3 +92,16 @@ func TestMembersAreListedByID(t *testing.T) {
 		}
 	})
 }
+
+func TestAScaleInMayLeaveTheOutdatedInstances(t *testing.T) {
+	const tasks = `
+- ec2_launch_template: {name: shop, instance_type: t3.large}
+- ec2_asg: {name: shop, desired_capacity: 4, termination_policies: [NewestInstance]}
+- ec2_asg: {name: shop, desired_capacity: 2}
+- ec2_asg: {name: shop, replace_all_instances: true}
+`
+	inWorld(t, func(w *world) {
+		w.newRun().play(group, false)
+		w.previewThenRun(tasks, "cccc")
+	})
+}
