@@ -69,7 +69,8 @@ var Module = ansiblemod.Module[params, result]{
     include_attributes: [disableApiTermination]
   register: found
 `,
-	Permissions: []string{"ec2:DescribeInstances"},
+	// Only check mode reads templates, for the tags of instances that a group would launch.
+	Permissions: []string{"ec2:DescribeInstances", "ec2:DescribeLaunchTemplateVersions"},
 	PermissionsIf: []ansiblemod.Permission{
 		{If: "include_attributes", Actions: []string{"ec2:DescribeInstanceAttribute"}},
 	},

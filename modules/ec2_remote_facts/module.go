@@ -32,7 +32,8 @@ var Module = ansiblemod.Module[params, result]{
   register: masters
   until: masters.instances | length > 0
 `,
-	Permissions:    []string{"ec2:DescribeInstances"},
+	// Only check mode reads templates, for the tags of instances that a group would launch.
+	Permissions:    []string{"ec2:DescribeInstances", "ec2:DescribeLaunchTemplateVersions"},
 	ForgivingLists: true,
 	Read:           read,
 }

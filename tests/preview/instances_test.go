@@ -4,6 +4,7 @@ import (
 	"strconv"
 	"testing"
 
+	"github.com/ansiblego/ansible-go-aws/internal/awstest"
 	modtest "github.com/ansiblego/ansible-go-aws/pkg/ansiblemod/ansiblemodtest"
 )
 
@@ -47,6 +48,25 @@ func TestATaskThatWaitsFindsTheInstancesThatWouldBeLaunched(t *testing.T) {
 		}
 		unchecked := r.task("ec2_instance_info", args{"filters": args{"tag:release": "one"}, "_ansible_retried": true})
 		modtest.Has(w, unchecked, map[string]string{"instances.#": "0"})
+	})
+}
+
+func TestNewInstancesAreListedWithoutPermissionToReadTheirTemplate(t *testing.T) {
+	one, _ := releases(taggedGroup)
+	inWorld(t, func(w *world) {
+		w.newRun().play(one, false)
+		r := w.newRun()
+		r.play(`- ec2_asg: {name: shop, desired_capacity: 3}`, true)
+		w.account.Before = func(call awstest.Call) error {
+			if call.Operation == "DescribeLaunchTemplateVersions" {
+				return awstest.Denied
+			}
+			return nil
+		}
+		for _, module := range []string{"ec2_instance_info", "ec2_remote_facts"} {
+			found := r.task(module, retried(args{"filters": args{"instance-id": firstNew}}))
+			modtest.Has(w, found, map[string]string{"instances.#": "1", "warnings.#": "1"})
+		}
 	})
 }
 
