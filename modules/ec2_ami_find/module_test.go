@@ -44,6 +44,7 @@ func TestSortsAndSlices(t *testing.T) {
 		{args{"ami_tags": args{}, "name": "Web-*"}, `["Web-1"]`},
 		{args{"is_public": true}, `[]`},
 		{args{"ami_tags": args{}}, `[]`},
+		{args{"ami_tags": "{}"}, `[]`},
 		{args{"ami_tags": args{"build": []any{}}}, `[]`},
 		{args{"name": " "}, `[]`},
 		{args{"name": nil}, `[]`},

@@ -79,11 +79,12 @@ func (t *task) validate(spec *argspec.Spec, args *pyval.Dict, v *argspec.Validat
 }
 
 // byOptionName returns the arguments with each alias replaced by its option's name.
+// A list or a dictionary that a template has left as text, such as "{}", is read.
 func byOptionName(spec *argspec.Spec, args *pyval.Dict) map[string]any {
 	values := map[string]any{}
 	for key, value := range args.All() {
 		if option := spec.Find(key); option != nil {
-			values[option.Name] = value
+			values[option.Name] = option.Structure(value)
 		}
 	}
 	return values
@@ -96,6 +97,9 @@ func isEmptyAt(value any, keys []string) bool {
 	}
 	switch value := value.(type) {
 	case []any:
+		if index, err := strconv.Atoi(keys[0]); err == nil {
+			return index < len(value) && isEmptyAt(value[index], keys[1:])
+		}
 		return slices.ContainsFunc(value, func(item any) bool { return isEmptyAt(item, keys) })
 	case *pyval.Dict:
 		return value.Has(keys[0]) && isEmptyAt(value.Get(keys[0]), keys[1:])

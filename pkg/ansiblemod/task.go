@@ -102,7 +102,7 @@ func Local[T any](ctx context.Context) *T {
 // WrittenEmpty reports whether the task wrote a top-level option, under any of its names, as null,
 // blank text, or an empty list or dictionary. A template gives those for a variable that holds
 // nothing, so an option that narrows what a task deletes should not then count as left out.
-// A dot leads into a dictionary, or into each dictionary of a list: "placement.zone".
+// A dot leads into a dictionary, or into each dictionary of a list: "placement.zone". A number picks one of those: "rules.2.source".
 func WrittenEmpty(ctx context.Context, option string) (empty bool) {
 	update(ctx, func(t *task) {
 		path := strings.Split(option, ".")

@@ -218,6 +218,20 @@ func parseStructure(text string) (any, error) {
 	return pyval.ParseLiteral(text)
 }
 
+// Structure returns the list or the dictionary that a text stands for, if the option takes one. Any other value stays as it is.
+func (o *Option) Structure(v any) any {
+	text, _ := v.(string)
+	switch {
+	case o.Type == "list" && strings.HasPrefix(strings.TrimSpace(text), "["):
+		return lenientList(text)
+	case o.Type == "dict", o.Type == "list" && o.Sub != nil:
+		if dict, err := toDict(v); err == nil {
+			return dict
+		}
+	}
+	return v
+}
+
 func toDict(v any) (any, error) {
 	var err error
 	text, _ := v.(string)
