@@ -88,10 +88,7 @@ func (p params) check() error {
 	return errors.Join(badName, badNewName, iamx.CheckPath("path", p.Path), iamx.CheckPath("new_path", p.NewPath))
 }
 
-func validate(ctx context.Context, p *params) error {
-	for _, text := range []string{p.Certificate, p.Chain, p.Key} {
-		concealKeys(ctx, text)
-	}
+func validate(_ context.Context, p *params) error {
 	p.Name = strings.TrimSpace(p.Name)
 	return p.check()
 }

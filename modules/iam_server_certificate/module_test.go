@@ -1,11 +1,15 @@
 package iamservercertificate
 
 import (
+	"crypto/ecdsa"
 	"crypto/ed25519"
+	"crypto/elliptic"
 	"crypto/rand"
 	"crypto/x509"
+	"crypto/x509/pkix"
 	"encoding/pem"
 	"fmt"
+	"math/big"
 	"os"
 	"path/filepath"
 	"strings"
@@ -114,6 +118,7 @@ func TestThePrivateKeyNeverShows(t *testing.T) {
 				{"cert": other, "key": a.file(a.key)},
 				{"cert": a.cert, "key": secret},
 				{"cert": strings.ReplaceAll(a.cert+a.key, "\n", " "), "key": "/gone"},
+				{"cert": strings.ReplaceAll(a.key, "\n", " "), "key": "/gone"},
 			} {
 				result := ansiblemodtest.Run(a.t.Context(), a.t, a.module, shop.With(task).With(args{"name": fmt.Sprint("c", i)}).Diff())
 				if strings.Contains(result.Raw, secret) || result.Get("failed").Bool() != (echoed || i > 3) {
@@ -168,6 +173,29 @@ func TestAMissingFileFailsOnlyARealRun(t *testing.T) {
 		ansiblemodtest.Fails(a.t, a.module, task, "cert is neither PEM text nor a readable file")
 		if !ansiblemodtest.OK(a.t, a.module, task.Check()).Get("changed").Bool() || a.aws.Writes() > 0 {
 			t.Error("want a predicted change, and no write")
+		}
+	})
+}
+
+// A private key holds the public one. So with some lengths of the subject, a line of the key is also in the certificate.
+func TestMaskingTheKeyLeavesTheCertificateWhole(t *testing.T) {
+	inAccount(t, func(a *account) {
+		private, _ := ecdsa.GenerateKey(elliptic.P256(), rand.Reader)
+		keyDER, _ := x509.MarshalPKCS8PrivateKey(private)
+		key := string(pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: keyDER}))
+		issuer := &x509.Certificate{Subject: pkix.Name{CommonName: "issuer"}}
+		for length := 1; length <= 48; length++ {
+			name := strings.Repeat("a", length)
+			template := &x509.Certificate{SerialNumber: big.NewInt(1), Subject: pkix.Name{CommonName: name}, NotAfter: time.Now().Add(time.Hour)}
+			der, err := x509.CreateCertificate(rand.Reader, template, issuer, private.Public(), private)
+			if err != nil {
+				t.Fatal(err)
+			}
+			cert := *certificates{der}.text()
+			result := ansiblemodtest.OK(a.t, a.module, shop.With(args{"name": name, "cert": cert, "key": key}))
+			if got := result.Get("cert_body").Str; strings.TrimSpace(got) != strings.TrimSpace(cert) {
+				t.Errorf("cert_body is %s", got)
+			}
 		}
 	})
 }

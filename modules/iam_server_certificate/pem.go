@@ -2,7 +2,6 @@ package iamservercertificate
 
 import (
 	"bytes"
-	"context"
 	"encoding/pem"
 	"errors"
 	"fmt"
@@ -10,28 +9,10 @@ import (
 	"os"
 	"slices"
 	"strings"
-
-	"github.com/ansiblego/ansible-go-aws/pkg/ansiblemod"
 )
 
-// concealKeys masks each line of the private keys in a text. One file often holds both a certificate and its key.
-func concealKeys(ctx context.Context, text string) {
-	inKey := false
-	for line := range strings.Lines(text) {
-		line = strings.TrimSpace(line)
-		mentionsKey := strings.Contains(line, "PRIVATE KEY-----")
-		begins := mentionsKey && strings.Contains(line, "-----BEGIN")
-		ends := mentionsKey && strings.Contains(line, "-----END")
-		// A template may have put a whole key on one line, so the first and last lines count too.
-		if inKey || begins {
-			ansiblemod.Conceal(ctx, line)
-		}
-		inKey = (inKey || begins) && !ends
-	}
-}
-
 // load returns the blocks of an option that is PEM text or the path of a file.
-func load(ctx context.Context, option, value string) ([]*pem.Block, error) {
+func load(option, value string) ([]*pem.Block, error) {
 	if strings.Contains(value, "-----BEGIN") {
 		return decode(value), nil
 	}
@@ -40,7 +21,6 @@ func load(ctx context.Context, option, value string) ([]*pem.Block, error) {
 		// The value stays out of the message, since it may be a damaged key.
 		return nil, fmt.Errorf("%s is neither PEM text nor a readable file: %w", option, failure.Err)
 	}
-	concealKeys(ctx, string(content))
 	return decode(string(content)), err
 }
 
@@ -94,11 +74,11 @@ func (c certificates) text() *string {
 }
 
 // loadCertificates returns nil for an option that is not given.
-func loadCertificates(ctx context.Context, option, value string) (certificates, error) {
+func loadCertificates(option, value string) (certificates, error) {
 	if value == "" {
 		return nil, nil
 	}
-	blocks, err := load(ctx, option, value)
+	blocks, err := load(option, value)
 	found := certificatesIn(blocks)
 	if err == nil && len(found) == 0 {
 		err = fmt.Errorf("%s holds no whole certificate in PEM format", option)
@@ -106,8 +86,8 @@ func loadCertificates(ctx context.Context, option, value string) (certificates, 
 	return found, err
 }
 
-func loadKey(ctx context.Context, value string) (string, error) {
-	blocks, err := load(ctx, "key", value)
+func loadKey(value string) (string, error) {
+	blocks, err := load("key", value)
 	if err != nil {
 		return "", err
 	}
@@ -116,9 +96,7 @@ func loadKey(ctx context.Context, value string) (string, error) {
 			return "", errors.New("key is encrypted, and IAM takes only a key without a passphrase")
 		}
 		if strings.HasSuffix(block.Type, "PRIVATE KEY") {
-			key := string(pem.EncodeToMemory(block))
-			concealKeys(ctx, key)
-			return key, nil
+			return string(pem.EncodeToMemory(block)), nil
 		}
 	}
 	return "", errors.New("key holds no whole private key in PEM format")

@@ -40,7 +40,7 @@ func (k *keeper) refuseMissingFile(ctx context.Context, steps *resource.Steps) {
 }
 
 func (k *keeper) planUpload(ctx context.Context, steps *resource.Steps, want *state) error {
-	key, err := loadKey(ctx, k.options.Key)
+	key, err := loadKey(k.options.Key)
 	if err := k.unlessMissing(err); err != nil {
 		return err
 	}
@@ -64,6 +64,8 @@ func (k *keeper) planUpload(ctx context.Context, steps *resource.Steps, want *st
 			return ansiblemod.PlanAgain(err)
 		}
 		if err != nil {
+			// IAM may quote the key. Only a failure masks its lines, because some can be in the certificate too.
+			ansiblemod.Conceal(ctx, strings.Split(key, "\n")...)
 			return err
 		}
 		want.stored = &types.ServerCertificate{

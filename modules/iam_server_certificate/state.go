@@ -62,8 +62,8 @@ func (k *keeper) Want(ctx context.Context, have *state) (*state, error) {
 	if p.absent() {
 		return nil, nil
 	}
-	body, badBody := loadCertificates(ctx, "cert", p.Certificate)
-	chain, badChain := loadCertificates(ctx, "cert_chain", p.Chain)
+	body, badBody := loadCertificates("cert", p.Certificate)
+	chain, badChain := loadCertificates("cert_chain", p.Chain)
 	if err := cmp.Or(k.unlessMissing(badBody), k.unlessMissing(badChain)); err != nil {
 		return nil, err
 	}

@@ -53,7 +53,7 @@ func (s secrets) masks() (data, prose masks) {
 		// A message may quote the secret, with Go's escapes or with Python's.
 		forms := []string{secret, trimmed, unquote(strconv.Quote(trimmed)), unquote(pyval.Repr(trimmed))}
 		inName := couldBeName(trimmed) || s.isInGivenName(trimmed)
-		if inName && !looksRandom(trimmed) && !slices.Contains(s.noLog, secret) {
+		if inName && !looksRandom(trimmed) && !holdsPrivateKey(trimmed) && !slices.Contains(s.noLog, secret) {
 			nameLike = append(nameLike, forms...)
 		} else {
 			always = append(always, forms...)
@@ -172,12 +172,14 @@ func secretOptions(spec *argspec.Spec) (names []string) {
 // An option that is no secret may get one, since a certificate and its key often share a file.
 func withPrivateKeys(texts []string) (found []string) {
 	for _, text := range texts {
-		if strings.Contains(text, "PRIVATE KEY-----") {
+		if holdsPrivateKey(text) {
 			found = append(found, text)
 		}
 	}
 	return found
 }
+
+func holdsPrivateKey(text string) bool { return strings.Contains(text, "PRIVATE KEY-----") }
 
 // appendTexts appends every string in value.
 func appendTexts(texts []string, value any) []string {
