@@ -41,6 +41,10 @@ func TestATemplateDecidesWhatTheTaskOmits(t *testing.T) {
 		w.want(moved, "instances.0.security_groups.0.group_id", w.SecurityGroupIDs["web"])
 		w.want(moved, "spec.NetworkInterfaces.0.AssociatePublicIpAddress", "false")
 		w.want(moved, "spec.MetadataOptions", `{"HttpEndpoint":"enabled"}`)
+
+		router := w.ok(w.current, alone.With(args{"name": "router", "network": args{"source_dest_check": false}}))
+		w.want(router, "instances.0.subnet_id", w.SubnetIDs[1])
+		w.want(router, "instances.0.source_dest_check", "false")
 	})
 }
 
@@ -225,4 +229,38 @@ func TestTheCallbackChecksTheCertificateUnlessToldNotTo(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestALaunchThatLacksItsSourceIsRefused(t *testing.T) {
+	inWorld(t, func(w *world) {
+		w.add("web")
+		for _, empty := range []any{"", nil} {
+			for _, key := range []string{"id", "name"} {
+				w.refuses(w.current, w.named("db").With(args{"launch_template": args{key: empty}}), "needs id or name")
+			}
+			w.refuses(w.current, w.named("web").With(args{"count": 2, "image_id": empty}), "needs image_id")
+		}
+	})
+}
+
+func TestAnImageFromAParameterIsLaunchedOnce(t *testing.T) {
+	inWorld(t, func(w *world) {
+		id := w.add("web") // EC2 lists it with the id that the parameter held
+		task := w.named("web").With(args{"image_id": "resolve:ssm:/images/web"})
+		w.want(modtest.Unchanged(w.t, w.current, task), "instance_ids", `["`+id+`"]`)
+		w.refuses(w.current, task.With(args{"state": "absent"}), "names a parameter")
+	})
+}
+
+func TestARefusedProfileCostsAStoppedInstanceNoGoodOne(t *testing.T) {
+	inWorld(t, func(w *world) {
+		if _, err := iamfake.Of(w.account).CreateInstanceProfile(&iam.CreateInstanceProfileInput{InstanceProfileName: new("good")}); err != nil {
+			t.Fatal(err)
+		}
+		task := w.named("web").With(args{"state": "stopped", "iam_instance_profile": "good"})
+		w.ok(w.current, task)
+		mistyped := task.With(args{"iam_instance_profile": "arn:aws:iam::123456789012:instance-profile/godo"})
+		modtest.Fails(w.t, w.current, mistyped, "was put back")
+		modtest.Unchanged(w.t, w.current, task)
+	})
 }

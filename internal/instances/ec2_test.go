@@ -89,3 +89,15 @@ func TestOldPowerStates(t *testing.T) {
 		modtest.Fails(w.t, w.old, task.With(args{"state": "absent"}), "disableApiTermination")
 	})
 }
+
+func TestOldRefusesACountThatATemplateHasSpoilt(t *testing.T) {
+	inWorld(t, func(w *world) {
+		for _, countTag := range []any{"{}", 5, "5", 1.5, []any{"Name", 0}} {
+			w.refuses(w.old, w.counted("web", 1).With(args{"count_tag": countTag}), "needs count_tag")
+		}
+		w.refuses(w.old, w.counted("web", 1).With(args{"exact_count": nil}), "exact_count is empty")
+		numbered := w.counted("web", 1).With(args{"count_tag": "{'5': '*'}", "instance_tags": tags{"5": "a"}})
+		w.ok(w.old, numbered)
+		modtest.Unchanged(w.t, w.old, numbered)
+	})
+}

@@ -186,6 +186,12 @@ func TestAnEmptySelectorInsideAnOptionChangesNothing(t *testing.T) {
 		w.refuses(w.current, templated.With(args{"network": args{}}), "network is empty")
 		w.refuses(w.current, plain.With(args{"placement": args{}}), "placement is empty")
 		w.refuses(w.current, templated.With(args{"filters": args{}}), "filters is empty")
+		w.refuses(w.current, plain.With(args{"filters": "{}"}), "filters is empty")
+		w.refuses(w.current, plain.With(args{"image": `{"id": null}`}), "image.id is empty")
+		for _, interfaces := range []any{"[{'subnet_id': ''}]", "{}", []args{{}}} {
+			w.refuses(w.current, plain.With(args{"network_interfaces": interfaces}), "is empty")
+		}
+		w.refuses(w.current, plain.With(args{"network": args{"interfaces": []args{{}}}}), "is empty")
 		w.want(w.ok(w.current, templated.With(args{"network": args{"assign_public_ip": true}})), "terminate_success.#", "1")
 	})
 }

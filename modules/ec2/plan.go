@@ -19,6 +19,9 @@ type planner struct {
 }
 
 func validate(ctx context.Context, p *params) error {
+	if p.State == present && p.CountTag != nil && ansiblemod.WrittenEmpty(ctx, "exact_count") {
+		return errors.New("exact_count is empty, so each run would launch again. Give it a value, or leave it out")
+	}
 	return errors.Join(p.check(), instances.CheckExactCount(ctx))
 }
 

@@ -116,9 +116,12 @@ func itemFilters(item any) ([]types.Filter, error) {
 		return filters, nil
 	}
 	name := ansiblemod.Text(item)
+	_, isText := item.(string)
 	switch {
 	case strings.TrimSpace(name) == "":
 		return nil, errEmpty
+	case !isText:
+		return nil, fmt.Errorf("%s is a number. For a tag of that name, write {'%[1]s': '*'}", name)
 	case strings.ContainsAny(name, "*?"):
 		return []types.Filter{ec2x.Filter("tag-key", name)}, nil
 	}

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -59,7 +60,10 @@ func (p *params) foldNetwork() error {
 	p.SourceDestCheck = cmp.Or(p.SourceDestCheck, old.SourceDestCheck)
 	p.EBSOptimized = cmp.Or(p.EBSOptimized, old.EBSOptimized)
 	if len(old.Interfaces) == 0 {
-		p.NewInterfaces = []newInterface{old.newInterface}
+		// An interface with no settings would only displace that of a launch template.
+		if !reflect.DeepEqual(old.newInterface, newInterface{DeleteOnTermination: true}) {
+			p.NewInterfaces = []newInterface{old.newInterface}
+		}
 		return nil
 	}
 	if len(p.SecurityGroups) > 0 {

@@ -2,6 +2,7 @@ package ec2instance
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"maps"
 	"strings"
@@ -129,7 +130,7 @@ type ebs struct {
 }
 
 // normalise folds the older and alternative spellings into one, and refuses what cannot work.
-func (p *params) normalise() error {
+func (p *params) normalise(ctx context.Context) error {
 	p.Subnet = strings.TrimSpace(p.Subnet)
 	p.ImageID = strings.TrimSpace(cmp.Or(p.ImageID, p.Image.ID))
 	p.Placement.Tenancy = cmp.Or(p.Placement.Tenancy, p.Tenancy)
@@ -140,7 +141,9 @@ func (p *params) normalise() error {
 	if p.State == terminated {
 		p.State = absent
 	}
-	if p.Template != nil && *p.Template == (template{}) {
+	// A launch without the template that was meant would lack its subnet, groups and profile.
+	meantOne := ansiblemod.WrittenEmpty(ctx, "launch_template.id") || ansiblemod.WrittenEmpty(ctx, "launch_template.name")
+	if p.Template != nil && *p.Template == (template{}) && !meantOne {
 		p.Template = nil
 	}
 	if p.Template != nil && p.Template.ID == "" && p.Template.Name == "" {

@@ -31,7 +31,7 @@ type planner struct {
 }
 
 func validate(ctx context.Context, p *params) error {
-	return errors.Join(p.normalise(), instances.CheckExactCount(ctx))
+	return errors.Join(p.normalise(ctx), instances.CheckExactCount(ctx))
 }
 
 func plan(ctx context.Context, p params) (*ansiblemod.Plan[result], error) {
@@ -74,6 +74,8 @@ func (r *planner) planPresence(ctx context.Context) error {
 	switch {
 	case p.Count != nil && p.canLaunch():
 		kept, launches = nil, *p.Count
+	case aws.ToInt(p.Count) > 0:
+		return errors.New("count launches instances, which needs image_id, image.id or launch_template")
 	case p.ExactCount != nil:
 		kept = r.planScaleIn(kept)
 		launches = *p.ExactCount - len(kept)

@@ -16,6 +16,7 @@ import (
 	"github.com/ansiblego/ansible-go-aws/internal/iamx"
 	"github.com/ansiblego/ansible-go-aws/internal/instances"
 	"github.com/ansiblego/ansible-go-aws/internal/wait"
+	"github.com/ansiblego/ansible-go-aws/pkg/ansiblemod"
 )
 
 // profileName gives the name in an ARN, or the name itself. IAM ignores its case, and it is unique in an account.
@@ -86,20 +87,43 @@ func (r *planner) setProfile(ctx context.Context, id string) error {
 	if err != nil {
 		return err
 	}
-	if old != nil && instances.State(r.fleet.Latest([]string{id})[0]) != instances.Running {
-		if _, err := client.DisassociateIamInstanceProfile(ctx, &ec2.DisassociateIamInstanceProfileInput{AssociationId: old.AssociationId}); err != nil {
-			return err
-		}
-		old = nil
+	switch {
+	case old == nil:
+		return r.associate(ctx, id, profile)
+	case instances.State(r.fleet.Latest([]string{id})[0]) != instances.Running:
+		return r.exchangeProfile(ctx, old, profile)
 	}
-	passes := func(err error) bool { return instances.IsProfileUnseen(err) || awsx.IsCode(err, "IncorrectState") }
-	return wait.While(ctx, awsx.ProfileLag, passes, func(ctx context.Context) (err error) {
-		if old == nil {
-			_, err = client.AssociateIamInstanceProfile(ctx, &ec2.AssociateIamInstanceProfileInput{InstanceId: &id, IamInstanceProfile: profile})
-			return err
-		}
+	return wait.While(ctx, awsx.ProfileLag, isPassingRefusal, func(ctx context.Context) error {
 		input := &ec2.ReplaceIamInstanceProfileAssociationInput{AssociationId: old.AssociationId, IamInstanceProfile: profile}
-		_, err = client.ReplaceIamInstanceProfileAssociation(ctx, input)
+		_, err := client.ReplaceIamInstanceProfileAssociation(ctx, input)
 		return err
 	})
+}
+
+// exchangeProfile takes a stopped instance's profile away, and puts it back if EC2 refuses the new one.
+func (r *planner) exchangeProfile(ctx context.Context, old *types.IamInstanceProfileAssociation, next *types.IamInstanceProfileSpecification) error {
+	if _, err := r.fleet.Client.DisassociateIamInstanceProfile(ctx, &ec2.DisassociateIamInstanceProfileInput{AssociationId: old.AssociationId}); err != nil {
+		return err
+	}
+	id, arn := aws.ToString(old.InstanceId), aws.ToString(old.IamInstanceProfile.Arn)
+	err := r.associate(ctx, id, next)
+	if err == nil || awsx.IsUncertain(err) {
+		return err
+	}
+	if lost := r.associate(context.WithoutCancel(ctx), id, instances.Profile(arn)); lost != nil {
+		ansiblemod.Didf(ctx, "remove the instance profile of %s", id)
+		return fmt.Errorf("%w. Putting %s back failed too, so the instance may have no profile: %s", err, arn, lost.Error())
+	}
+	return fmt.Errorf("%w. The profile %s was put back", err, arn)
+}
+
+func (r *planner) associate(ctx context.Context, id string, profile *types.IamInstanceProfileSpecification) error {
+	return wait.While(ctx, awsx.ProfileLag, isPassingRefusal, func(ctx context.Context) error {
+		_, err := r.fleet.Client.AssociateIamInstanceProfile(ctx, &ec2.AssociateIamInstanceProfileInput{InstanceId: &id, IamInstanceProfile: profile})
+		return err
+	})
+}
+
+func isPassingRefusal(err error) bool {
+	return instances.IsProfileUnseen(err) || awsx.IsCode(err, "IncorrectState")
 }

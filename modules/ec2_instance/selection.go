@@ -94,7 +94,13 @@ func (r *planner) selectByOptions(ctx context.Context) error {
 		}
 	}
 	r.doubtIfEmpty(ctx, "image", "image.id")
-	if err := s.Narrow(ctx, "image_id", "image-id", p.ImageID); err != nil {
+	imageID := p.ImageID
+	// An instance has the id that the parameter held at its launch. A filter would miss it, and each run would launch again.
+	if named && strings.HasPrefix(imageID, "resolve:ssm:") {
+		imageID = ""
+		s.Vague = "image_id names a parameter, so it cannot tell instances apart. Select by instance_ids or filters"
+	}
+	if err := s.Narrow(ctx, "image_id", "image-id", imageID); err != nil {
 		return err
 	}
 	return r.narrowToNetwork(ctx, named)
@@ -133,8 +139,8 @@ func (r *planner) narrowToNetwork(ctx context.Context, named bool) error {
 	if p.subnet() != "" {
 		return nil
 	}
-	r.doubtIfEmpty(ctx, "network_interfaces", "network_interfaces.subnet_id", "network_interfaces_ids")
-	r.doubtIfEmpty(ctx, "network", "network.subnet_id", "network.interfaces", "network.interfaces.subnet_id")
+	r.doubtIfEmpty(ctx, "network_interfaces", "network_interfaces.0", "network_interfaces.subnet_id", "network_interfaces_ids")
+	r.doubtIfEmpty(ctx, "network", "network.subnet_id", "network.interfaces", "network.interfaces.0", "network.interfaces.subnet_id")
 	if p.Template != nil {
 		return nil
 	}

@@ -68,6 +68,11 @@ differences:
       `ec2_instance` refuses a change of type that would wipe an instance store, or make an Auto Scaling group replace
       the instance.
 
+  - what: >-
+      An `ec2_instance` task with a `name` and a `resolve:ssm:` image launches once. Python launches on every run.
+    applies:
+      ec2_instance: ['image_id matches ^resolve:ssm:']
+
   - what: With `launch_template`, the subnet and security groups of an `ec2_instance` task reach the launch.
     applies:
       ec2_instance:
@@ -84,7 +89,8 @@ differences:
       ec2_instance: [aap_callback]
 
   - what: >-
-      In `ec2`, `exact_count: 0` needs `count_tag`, and the values of `instance_tags` select exactly.
+      In `ec2`, `exact_count: 0` needs `count_tag`, a number as `count_tag` fails, and the values of `instance_tags`
+      select exactly.
     applies:
       ec2: [exact_count=0 and no count_tag, 'instance_tags matches [*?]']
 
