@@ -75,7 +75,7 @@ func (r *image) Find(ctx context.Context) (*state, error) {
 	return &found, nil
 }
 
-func (r *image) Want(_ context.Context, have *state) (*state, error) {
+func (r *image) Want(ctx context.Context, have *state) (*state, error) {
 	p := r.options
 	if p.State == absent {
 		return nil, nil
@@ -90,7 +90,7 @@ func (r *image) Want(_ context.Context, have *state) (*state, error) {
 	want.Description = cmp.Or(p.Description, want.Description)
 	want.Tags = resource.WantTags(want.Tags, p.Tags, p.PurgeTags && len(p.Tags) > 0)
 	if p.Sharing != nil {
-		grantees, err := p.Sharing.grantees()
+		grantees, err := p.Sharing.grantees(ctx, want.Grantees)
 		if err != nil {
 			return nil, err
 		}

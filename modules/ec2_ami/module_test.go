@@ -213,3 +213,17 @@ func TestBadInputWritesNothing(t *testing.T) {
 		}
 	})
 }
+
+func TestAnEmptyAccountIDRevokesNobody(t *testing.T) {
+	inWorld(t, func(t *testing.T, w world) {
+		sharedWith := func(ids any) args {
+			return args{"image_id": w.seeded.ImageID, "launch_permissions": args{"user_ids": ids, "group_names": ""}}
+		}
+		ansiblemodtest.Converges(t, w.module, sharedWith("111122223333, 444455556666"), w.Writes)
+		for _, ids := range []any{"", nil, []any{"111122223333", ""}, []any{"111122223333", nil}} {
+			task := args{"image_id": w.seeded.ImageID, "launch_permissions": args{"user_ids": ids}}
+			ansiblemodtest.Fails(t, w.module, task, "user_ids is null or has an empty item")
+		}
+		ansiblemodtest.Converges(t, w.module, sharedWith("111122223333"), w.Writes)
+	})
+}

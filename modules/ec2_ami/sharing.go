@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
@@ -14,6 +15,7 @@ import (
 	"github.com/ansiblego/ansible-go-aws/internal/awsx"
 	"github.com/ansiblego/ansible-go-aws/internal/ec2x"
 	"github.com/ansiblego/ansible-go-aws/internal/sets"
+	"github.com/ansiblego/ansible-go-aws/pkg/ansiblemod"
 )
 
 type sharing struct {
@@ -31,8 +33,8 @@ var (
 	unitARN         = regexp.MustCompile(`^arn:[\w-]+:organizations::\d{12}:ou/\S+$`)
 )
 
-// grantees returns everyone whom the option lists, sorted.
-func (s sharing) grantees() ([]string, error) {
+// grantees returns everyone whom the option lists, sorted. A null or an empty item fails if it may stand for one of those who have access now.
+func (s sharing) grantees(ctx context.Context, now []string) ([]string, error) {
 	var accounts []string
 	for _, id := range s.UserIDs {
 		accounts = append(accounts, strings.ReplaceAll(id, "-", "")) // AWS's console shows 1111-2222-3333
@@ -50,15 +52,20 @@ func (s sharing) grantees() ([]string, error) {
 		{"org_arns", s.Organizations, organizationARN, "the ARN of an organization"},
 		{"org_unit_arns", s.Units, unitARN, "the ARN of an organizational unit"},
 	} {
+		hasEmpty := kind.given == nil && ansiblemod.WrittenEmpty(ctx, "launch_permissions."+kind.option)
 		for _, grantee := range kind.given {
 			grantee = strings.TrimSpace(grantee)
 			if grantee == "" {
+				hasEmpty = true
 				continue
 			}
 			if !kind.form.MatchString(grantee) {
 				return nil, fmt.Errorf("launch_permissions.%s holds %q, which is not %s", kind.option, grantee, kind.want)
 			}
 			grantees = append(grantees, grantee)
+		}
+		if hasEmpty && slices.ContainsFunc(sets.Without(now, grantees), kind.form.MatchString) {
+			return nil, fmt.Errorf("launch_permissions.%s is null or has an empty item. To take access away, list only those who keep it, or give []", kind.option)
 		}
 	}
 	return sets.Sorted(grantees), nil

@@ -148,3 +148,22 @@ func TestACallerWhoMayDeleteNothingGetsTheKey(t *testing.T) {
 		a.unchanged(generated, "")
 	})
 }
+
+// The tag is removed, so the next run takes the pair for delivered. But no reply arrives from then on.
+func TestAnOutageAfterTheKeyIsSavedDoesNotLoseIt(t *testing.T) {
+	inAccount(t, func(a *account) {
+		a.aws.After = func(call awstest.Call) error {
+			if call.Operation != "DeleteTags" {
+				return nil
+			}
+			a.aws.Before = func(awstest.Call) error { return awstest.LostReply }
+			return awstest.LostReply
+		}
+		folder := t.TempDir()
+		file := filepath.Join(folder, "key")
+		ansiblemodtest.Fails(a.t, a.module, generated.With(args{"file_name": file}), file+".new-")
+		if got := contents(t, folder); !slices.Equal(got, []string{a.keys.PrivateKeys[*a.keys.Pairs[0].KeyPairId]}) {
+			a.t.Errorf("the folder holds %q", got)
+		}
+	})
+}

@@ -31,6 +31,8 @@ type generator struct {
 	want   *state
 	// file is nil if the key goes into the result.
 	file *keyFile
+	// savedID is the pair whose private key is in file.
+	savedID string
 	// mark is the value for undeliveredTag. It is empty if the pair cannot have the tag.
 	mark string
 	// deleted holds the ids of pairs that a lagging read may still show.
@@ -109,6 +111,7 @@ func (g *generator) attempt(ctx context.Context) error {
 		if err := g.file.write(privateKey); err != nil {
 			return g.abandon(ctx, id, fmt.Errorf("save the private key: %w", err))
 		}
+		g.savedID = id
 	}
 	switch err := g.unmark(ctx, id); {
 	case awsx.IsDenied(err):
@@ -183,6 +186,10 @@ func (g *generator) afterLostReply(ctx context.Context, cause error) error {
 func (g *generator) abandon(ctx context.Context, id string, cause error) error {
 	if err := g.keeper.deleteByID(ctx, id); err != nil {
 		ansiblemod.Didf(ctx, "create key pair %s", g.keeper.options.Name)
+		if g.savedID == id { // if the tag has gone after all, the next run keeps this pair
+			g.file.keep = true
+			return fmt.Errorf("the new pair could be neither confirmed nor deleted, and its private key is in %s: %w", g.file.staging.Name(), err)
+		}
 		return fmt.Errorf("nobody has the private key of the new pair, and deleting it failed: %w", err)
 	}
 	g.deleted[id] = true

@@ -73,21 +73,21 @@ type keeper struct {
 
 func (p params) absent() bool { return p.State == "absent" }
 
-func (p params) check() error {
+func (p params) check(ctx context.Context) error {
 	notASCII := func(r rune) bool { return r > unicode.MaxASCII }
 	switch {
 	case strings.TrimSpace(p.Name) == "" || len(p.Name) > 255 || strings.ContainsFunc(p.Name, notASCII):
 		return fmt.Errorf("name must be 1 to 255 ASCII characters, but is %q", p.Name)
 	case p.absent():
 		return nil
-	case p.File != nil && strings.TrimSpace(string(*p.File)) == "":
+	case ansiblemod.WrittenEmpty(ctx, "file_name") && strings.TrimSpace(p.Material) == "":
 		return errors.New("file_name is empty: give a path, or omit it to get the private key in the result")
 	}
 	return resource.CheckTags("tags", p.Tags)
 }
 
 func plan(ctx context.Context, p params) (*ansiblemod.Plan[result], error) {
-	err := p.check()
+	err := p.check(ctx)
 	if err != nil {
 		return nil, err
 	}

@@ -153,7 +153,7 @@ func TestGeneratingNeedsNoPermissionForTags(t *testing.T) {
 func TestTheFile(t *testing.T) {
 	inAccount(t, func(a *account) {
 		folder := t.TempDir()
-		for _, bad := range []string{folder, filepath.Join(folder, "missing", "key"), " "} {
+		for _, bad := range []any{folder, filepath.Join(folder, "missing", "key"), " ", nil} {
 			ansiblemodtest.Fails(a.t, a.module, generated.With(args{"file_name": bad}), "file_name")
 		}
 		if a.aws.Writes() > 0 {

@@ -34,10 +34,10 @@ func (k *keeper) expand(ctx context.Context, option string, items []ruleOption) 
 		if err := cmp.Or(badSource, badPorts, checkText("rule_desc", item.Description)); err != nil {
 			return nil, fmt.Errorf("%s: %w", where, err)
 		}
-		// Dropping an empty text would revoke the old rule that a variable was meant to name.
+		// Dropping an empty text or a null would revoke the old rule that a variable was meant to name.
 		switch {
-		case len(sources) == 0 && item.hasBlankSource():
-			k.unmet = append(k.unmet, fmt.Errorf("%s: its source is an empty text", where))
+		case len(sources) == 0 && item.hasBlankSource(ctx, fmt.Sprintf("%s.%d", option, i)):
+			k.unmet = append(k.unmet, fmt.Errorf("%s: its source is empty", where))
 		case item.hasBlankAmongOthers():
 			k.unmet = append(k.unmet, fmt.Errorf("%s: a list has an empty item", where))
 		case len(sources) == 0:
@@ -57,13 +57,13 @@ func (k *keeper) expand(ctx context.Context, option string, items []ruleOption) 
 	return rules, nil
 }
 
-// flatten returns the items of nested lists as trimmed texts, without the nulls.
+// flatten returns the items of nested lists as trimmed texts. That of a null is empty.
 func flatten(values []any) []string {
 	var texts []string
 	for _, value := range values {
 		if list, nested := value.([]any); nested {
 			texts = append(texts, flatten(list)...)
-		} else if value != nil {
+		} else {
 			texts = append(texts, strings.TrimSpace(ansiblemod.Text(value)))
 		}
 	}
@@ -72,8 +72,16 @@ func flatten(values []any) []string {
 
 func filled(values []any) []string { return sets.Without(flatten(values), []string{""}) }
 
-func (o ruleOption) hasBlankSource() bool {
-	return slices.Contains(flatten([]any{o.IPv4, o.IPv6, o.PrefixLists, o.GroupIDs, o.GroupNames}), "")
+// hasBlankSource reports an empty text or a null among the sources of the rule at path. An empty list is neither.
+func (o ruleOption) hasBlankSource(ctx context.Context, path string) bool {
+	lists := map[string][]any{"cidr_ip": o.IPv4, "cidr_ipv6": o.IPv6, "ip_prefix": o.PrefixLists, "group_id": o.GroupIDs, "group_name": o.GroupNames}
+	for key, values := range lists {
+		isNull := values == nil && ansiblemod.WrittenEmpty(ctx, path+"."+key)
+		if isNull || slices.Contains(flatten(values), "") {
+			return true
+		}
+	}
+	return false
 }
 
 func (o ruleOption) hasBlankAmongOthers() bool {

@@ -95,7 +95,14 @@ type keeper struct {
 	named []securityGroup
 }
 
-func validate(_ context.Context, p *params) error {
+func validate(ctx context.Context, p *params) error {
+	// Taken for omitted, a null would widen the search to other groups of the name.
+	if ansiblemod.WrittenEmpty(ctx, "vpc_id") {
+		p.VPCID = new("")
+	}
+	if ansiblemod.WrittenEmpty(ctx, "group_id") {
+		p.GroupID = new("")
+	}
 	return p.check()
 }
 

@@ -23,7 +23,7 @@ func TestRulesAsPeopleWriteThem(t *testing.T) {
 		want []string
 	}{
 		{args{"ports": "80, 90-85", "cidr_ip": private}, []string{"tcp 80 80 10.0.0.0/8", "tcp 85 90 10.0.0.0/8"}},
-		{args{"from_port": "22", "to_port": 22, "cidr_ip": []any{[]any{private, " 10.1.2.3/8"}, nil}}, []string{"tcp 22 22 10.0.0.0/8"}},
+		{args{"from_port": "22", "to_port": 22, "cidr_ip": []any{[]any{private, " 10.1.2.3/8"}, []any{}}, "group_id": nil}, []string{"tcp 22 22 10.0.0.0/8"}},
 		{args{"ports": 1, "from_port": 2, "to_port": 3, "cidr_ip": private, "group_name": ""}, []string{"tcp 1 1 10.0.0.0/8"}},
 		{args{"proto": 17, "ports": 53, "cidr_ipv6": "2001:DB8:0:0:0:1:0:1/96"}, []string{"udp 53 53 2001:db8::1:0:0/96"}},
 		{args{"proto": "all", "from_port": "all", "to_port": "all", "cidr_ip": private}, []string{"-1 -1 -1 10.0.0.0/8"}},
@@ -46,8 +46,8 @@ func TestBadInputChangesNothing(t *testing.T) {
 		a.ok(a.task(ssh))
 		for message, item := range map[string]args{
 			"no address range":  {"ports": 22, "cidr_ip": "10.0.0.1"},
-			"empty text":        {"ports": 22, "cidr_ip": ""},
-			"is an empty":       {"ports": 22, "group_id": []any{" "}},
+			"source is empty":   {"ports": 22, "cidr_ip": ""},
+			"its source is":     {"ports": 22, "group_id": []any{" "}},
 			"list has an empty": {"ports": 22, "cidr_ip": []any{"192.0.2.0/24", ""}},
 			"has an empty item": {"ports": []any{80, ""}, "cidr_ip": private},
 			"needs ports":       {"from_port": 22, "cidr_ip": private},
@@ -192,5 +192,26 @@ func TestADuplicateIsNoProofThatALostCallSucceeded(t *testing.T) {
 		}
 		a.ok(a.task(args{"ports": "80,81", "cidr_ip": private}))
 		a.wantRules(a.web, false, "tcp 80 80 10.0.0.0/8", "tcp 81 81 10.0.0.0/8")
+	})
+}
+
+// Depending on Ansible's release, a template gives a null or an empty text for a variable that holds nothing.
+func TestANullCountsAsEmpty(t *testing.T) {
+	inAccount(t, func(a *account) {
+		a.ok(a.task(ssh))
+		web := args{"ports": 80, "cidr_ip": private}
+		for _, key := range []string{"cidr_ip", "cidr_ipv6", "ip_prefix", "group_id", "group_name"} {
+			a.refuses(a.task(web, args{"ports": 22, key: nil}), "rules[1]: its source is empty")
+			a.refuses(a.task(ssh).With(args{"egress_rules": []args{{"ports": 22, key: []any{nil}}}}), "its source is empty")
+		}
+		a.refuses(a.task(args{"ports": 22, "cidr_ip": []any{"192.0.2.0/24", nil}}), "empty item")
+		a.refuses(a.task(args{"ports": []any{80, nil}, "cidr_ip": private}), "empty item")
+		a.wantWarning(a.ok(a.task(ssh, args{"ports": 80, "cidr_ip": []any{}}, args{"ports": 81})), "has no source")
+
+		a.ec2.AddSecurityGroup(*a.ec2.VPCs[0].VpcId, "elsewhere")
+		a.refuses(a.task(ssh).With(args{"name": "elsewhere", "vpc_id": nil}), "vpc_id is empty")
+		absent := args{"name": "elsewhere", "state": "absent"}
+		a.refuses(absent.With(args{"group_id": nil}), "group_id is empty")
+		ansiblemodtest.Unchanged(a.t, a.module, absent.With(args{"vpc_id": nil}))
 	})
 }

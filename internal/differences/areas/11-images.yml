@@ -31,6 +31,9 @@ differences:
     applies:
       ec2_ami: [launch_permissions and wait=false]
 
+  - what: A null or an empty item in `launch_permissions` fails if someone of that kind would lose access.
+    do: Give `[]` to take access away.
+
   - id: copy-equality
     what: >-
       `tag_equality` needs `tags`, and takes only the account's own image. It passes over the source, and with

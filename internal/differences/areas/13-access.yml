@@ -24,8 +24,8 @@ differences:
   - id: group-input
     what: >-
       Nested lists in a rule work, and so does `all` as the ports of `proto: all`. A rule with no source is dropped with
-      a warning. An empty text fails as a rule's only source, in a list of sources or ports, as `group_id`, or as the
-      `vpc_id` of a group to keep. So does a `group_id` that matches nothing, with `state: present`.
+      a warning. An empty text or a null fails as a rule's only source, in a list of sources or ports, as `group_id`, or
+      as the `vpc_id` of a group to keep. So does a `group_id` that matches nothing, with `state: present`.
     do: Define the variable that came out empty.
     applies:
       ec2_security_group: [empty group_id, empty vpc_id]
@@ -33,7 +33,8 @@ differences:
   - id: key-replace
     what: >-
       Another `key_type` replaces a key pair only with `force: true`, and a refused replacement puts the old key back.
-      Tags stay, and always apply. An existing `file_name` is set aside, and the new file has mode 0600.
+      Tags stay, and always apply. An existing `file_name` is set aside, and the new file has mode 0600. An
+      empty or null `file_name` fails, where Python returns the private key.
     do: >-
       Set `force: true` to change the type. Make the file's directory writable.
     applies:
