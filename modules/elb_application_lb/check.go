@@ -5,8 +5,10 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
+	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/elasticloadbalancingv2/types"
 
 	"github.com/ansiblego/ansible-go-aws/internal/elbv2x"
@@ -83,7 +85,7 @@ func checkConditions(given []conditionOption) error {
 func checkActions(actions []actionOption, https bool) error {
 	answers := 0
 	for _, action := range actions {
-		if err := action.check(); err != nil {
+		if err := cmp.Or(action.check(), action.Forward.check(), action.Redirect.check(https), action.Fixed.check()); err != nil {
 			return err
 		}
 		if !authenticates(types.ActionTypeEnum(action.Type)) {
@@ -136,6 +138,50 @@ func (a actionOption) check() error {
 	}
 	if a.GroupName != "" {
 		return elbv2x.CheckName("TargetGroupName", strings.TrimSpace(a.GroupName))
+	}
+	return nil
+}
+
+func (f *forwardOption) check() error {
+	if f != nil && f.Stickiness != nil && aws.ToBool(f.Stickiness.Enabled) && f.Stickiness.Seconds == nil {
+		return errors.New("an enabled TargetGroupStickinessConfig needs DurationSeconds")
+	}
+	return nil
+}
+
+func (r *redirectOption) check(https bool) error {
+	if r == nil {
+		return nil
+	}
+	changes := func(part *string, asItIs string) bool { return part != nil && *part != asItIs }
+	protocol := strings.ToUpper(aws.ToString(r.Protocol))
+	port, badPort := strconv.ParseUint(aws.ToString(r.Port), 10, 16)
+	switch {
+	case changes(r.Protocol, "#{protocol}") && protocol != "HTTP" && protocol != "HTTPS":
+		return fmt.Errorf("a redirect's Protocol must be HTTP, HTTPS or #{protocol}, but is %q", *r.Protocol)
+	case https && protocol == "HTTP":
+		return errors.New("AWS does not redirect from HTTPS to HTTP")
+	case changes(r.Port, "#{port}") && (badPort != nil || port == 0):
+		return fmt.Errorf("a redirect's Port must be a port or #{port}, but is %q", *r.Port)
+	case r.Path != nil && !strings.HasPrefix(*r.Path, "/"):
+		return fmt.Errorf("a redirect's Path must start with /, but is %q", *r.Path)
+	case !changes(r.Protocol, "#{protocol}") && !changes(r.Host, "#{host}") && !changes(r.Port, "#{port}") && !changes(r.Path, "/#{path}"):
+		return errors.New("a redirect must change Protocol, Host, Port or Path, or it would loop")
+	}
+	return nil
+}
+
+func (f *fixedOption) check() error {
+	if f == nil {
+		return nil
+	}
+	status, _ := strconv.Atoi(f.StatusCode)
+	if !slices.Contains([]int{2, 4, 5}, status/100) {
+		return fmt.Errorf("a fixed response's StatusCode must be 2XX, 4XX or 5XX, but is %q", f.StatusCode)
+	}
+	contentTypes := []string{"text/plain", "text/css", "text/html", "application/javascript", "application/json"}
+	if f.ContentType != nil && !slices.Contains(contentTypes, *f.ContentType) {
+		return fmt.Errorf("a fixed response's ContentType must be one of %s, but is %q", strings.Join(contentTypes, ", "), *f.ContentType)
 	}
 	return nil
 }

@@ -227,3 +227,60 @@ func TestARuleIsCopiedWithoutTheRightToTag(t *testing.T) {
 		ansiblemodtest.Unchanged(w.t, w.module, task)
 	})
 }
+
+func TestAnActionThatAWSWouldRefuseMakesNoBalancer(t *testing.T) {
+	inWorld(t, func(w *world) {
+		addGroup := func(in elbv2.CreateTargetGroupInput) *string {
+			out, err := w.fake.CreateTargetGroup(&in)
+			if err != nil {
+				w.t.Fatal(err)
+			}
+			return out.TargetGroups[0].TargetGroupArn
+		}
+		addGroup(elbv2.CreateTargetGroupInput{Name: new("ssh"), Protocol: "TCP"})
+		far := addGroup(elbv2.CreateTargetGroupInput{Name: new("far"), Protocol: "HTTP", VpcId: new("vpc-other")})
+		sticky := args{"TargetGroups": []args{{"TargetGroupArn": far}}, "TargetGroupStickinessConfig": args{"Enabled": true}}
+		redirect := func(config args) args {
+			return args{"Type": "redirect", "RedirectConfig": config.With(args{"StatusCode": "HTTP_301"})}
+		}
+		for want, action := range map[string]args{
+			"does not exist":        {"Type": "forward", "TargetGroupArn": *far + "0"},
+			"is in vpc-other":       {"Type": "forward", "TargetGroupArn": far},
+			"has the protocol TCP":  to("ssh"),
+			"needs DurationSeconds": {"Type": "forward", "ForwardConfig": sticky},
+			"2XX, 4XX or 5XX":       {"Type": "fixed-response", "FixedResponseConfig": args{"StatusCode": 301}},
+			"ContentType must be":   {"Type": "fixed-response", "FixedResponseConfig": args{"StatusCode": 200, "ContentType": "text/xml"}},
+			"Protocol must be":      redirect(args{"Protocol": "https://"}),
+			"from HTTPS to HTTP":    redirect(args{"Protocol": "http"}),
+			"Port must be":          redirect(args{"Port": "https"}),
+			"Path must start":       redirect(args{"Path": "#{path}"}),
+			"would loop":            redirect(args{"Host": "#{host}", "Query": "a=b"}),
+		} {
+			ansiblemodtest.Fails(w.t, w.module, w.shop(https(onPath(1, "/a", action))), want)
+		}
+		if w.Writes() > 0 {
+			w.t.Error("a refused task wrote")
+		}
+	})
+}
+
+func TestAGroupGivenByARNIsReadOnlyWhileItIsNew(t *testing.T) {
+	inWorld(t, func(w *world) {
+		forwardTo := func(group int) args {
+			action := args{"Type": "forward", "TargetGroupArn": w.fake.Groups[group].TargetGroupArn}
+			return w.shop(https().With(args{"DefaultActions": []args{action}}))
+		}
+		w.writes(forwardTo(0))
+		w.writes(forwardTo(0))
+		if reads := w.Count("DescribeTargetGroups"); reads != 1 {
+			w.t.Errorf("%d reads", reads)
+		}
+		w.Before = func(call awstest.Call) error {
+			if call.Operation == "DescribeTargetGroups" {
+				return awstest.Denied
+			}
+			return nil
+		}
+		w.converges(forwardTo(1))
+	})
+}

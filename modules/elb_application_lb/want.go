@@ -5,8 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
-	"slices"
 	"strings"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
@@ -50,8 +48,8 @@ func (b *balancer) Want(ctx context.Context, have *state) (*state, error) {
 	}
 	want.IpAddressType = cmp.Or(types.IpAddressType(p.AddressType), have.IpAddressType)
 
-	var groups map[string]*string
-	var missingNetwork, missingGroups error
+	var groups *destinations
+	var missingNetwork error
 	err := awsx.Together(ctx, func(ctx context.Context) error {
 		err := b.wantNetwork(ctx, want)
 		if errors.Is(err, ec2x.ErrNotFound) {
@@ -60,44 +58,21 @@ func (b *balancer) Want(ctx context.Context, have *state) (*state, error) {
 		}
 		return err
 	}, func(ctx context.Context) (err error) {
-		groups, err = b.findTargetGroups(ctx)
+		groups, err = b.findDestinations(ctx, have)
 		return err
 	})
 	if err != nil {
 		return nil, err
 	}
-	for _, name := range slices.Sorted(maps.Keys(groups)) {
-		if groups[name] == nil {
-			groups[name] = elbv2x.PlannedGroups.Placeholder(name)
-			missingGroups = errors.Join(missingGroups, fmt.Errorf("target group %q does not exist", name))
-		}
+	if err := groups.check(want.VpcId); err != nil {
+		return nil, err
 	}
-	b.missing = errors.Join(missingNetwork, missingGroups)
-	if want.listeners, err = b.wantListeners(ctx, have, groups); err != nil {
+	b.missing = errors.Join(missingNetwork, groups.missing)
+	if want.listeners, err = b.wantListeners(ctx, have, groups.arns); err != nil {
 		return nil, err
 	}
 	b.newSecrets, err = b.findNewSecrets(ctx, have, want)
 	return want, err
-}
-
-// findTargetGroups returns an ARN for each TargetGroupName: nil if there is no such group.
-func (b *balancer) findTargetGroups(ctx context.Context) (map[string]*string, error) {
-	arns := map[string]*string{}
-	for action := range b.params.actions {
-		if name := strings.TrimSpace(action.GroupName); name != "" {
-			arns[name] = nil
-		}
-	}
-	names := slices.Sorted(maps.Keys(arns))
-	found, err := b.client.GroupsNamed(ctx, names...)
-	for _, group := range found {
-		for _, name := range names {
-			if strings.EqualFold(name, aws.ToString(group.TargetGroupName)) {
-				arns[name] = group.TargetGroupArn
-			}
-		}
-	}
-	return arns, err
 }
 
 func (b *balancer) wantListeners(ctx context.Context, have *state, groups map[string]*string) ([]*listener, error) {

@@ -37,3 +37,23 @@ func TestSelectors(t *testing.T) {
 		}
 	}
 }
+
+func TestWhatIsNotIncludedIsAbsent(t *testing.T) {
+	a := awstest.New()
+	fake := elbv2fake.Of(a)
+	made, err := fake.CreateLoadBalancer(&elbv2.CreateLoadBalancerInput{Name: new("shop"), Subnets: ec2fake.Of(a).Seed().SubnetIDs})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if _, err := fake.CreateListener(&elbv2.CreateListenerInput{LoadBalancerArn: made.LoadBalancers[0].LoadBalancerArn, Port: new(int32(80))}); err != nil {
+		t.Fatal(err)
+	}
+	const parts = "load_balancers.0.[tags,idle_timeout_timeout_seconds,listeners.0.port,listeners.0.rules.0.priority]"
+	for want, task := range map[string]ansiblemodtest.Args{
+		`[{},"60",80,"default"]`: {"include_listeners": false},
+		`[{},"60",80]`:           {"include_listener_rules": false},
+		`[{}]`:                   {"include_attributes": false, "include_listeners": false, "include_listener_rules": false},
+	} {
+		ansiblemodtest.Has(t, ansiblemodtest.OK(t, a.Bind(Module), task), map[string]string{parts: want})
+	}
+}
