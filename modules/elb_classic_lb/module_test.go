@@ -261,3 +261,23 @@ func TestTwoRunsAtOnce(t *testing.T) {
 		w.unchanged(task)
 	})
 }
+
+func TestOmittedKeysLeaveTheirValuesAlone(t *testing.T) {
+	inWorld(t, func(w *world) {
+		w.create(listeners(secure(on(443, "https", 8080, "http"), "a")).With(args{
+			"access_logs": args{"s3_location": "logs", "s3_prefix": "web", "interval": 5},
+			"stickiness":  args{"type": "loadbalancer", "expiration": 300},
+		}))
+		w.unchanged(listeners(args{"protocol": "https", "load_balancer_port": 443, "instance_port": 8080}))
+		w.unchanged(args{"access_logs": args{"s3_location": "logs"}})
+		w.unchanged(args{"stickiness": args{"type": "loadbalancer"}})
+
+		result := w.converge(listeners(on(443, "https", 8443, "")).With(args{
+			"access_logs": args{"s3_location": "logs", "s3_prefix": ""},
+			"stickiness":  args{"type": "loadbalancer", "expiration": 0},
+		}))
+		w.equal(result.Get("elb.listeners.0.3").Str, "HTTPS")
+		w.equal(result.Get("load_balancer.load_balancer_attributes.access_log.[s3_bucket_prefix,emit_interval]").Raw, `["",5]`)
+		w.equal(result.Get("load_balancer.policies.lb_cookie_stickiness_policies.0.cookie_expiration_period").Int(), int64(0))
+	})
+}

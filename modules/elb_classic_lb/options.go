@@ -53,7 +53,7 @@ type listenerOption struct {
 	Port             int32   `arg:"load_balancer_port,required" min:"1" max:"65535" doc:"Port on which the balancer listens."`
 	Protocol         string  `arg:"protocol,required" doc:"HTTP, HTTPS, TCP or SSL, in any case."`
 	InstancePort     int32   `arg:"instance_port,required" min:"1" max:"65535" doc:"Port on which the instances listen."`
-	InstanceProtocol string  `arg:"instance_protocol" doc:"Protocol towards the instances. The same as protocol when omitted."`
+	InstanceProtocol string  `arg:"instance_protocol" doc:"Protocol towards the instances. When omitted, a listener that keeps its protocol and instance_port keeps this too, and any other uses protocol."`
 	Certificate      *string `arg:"ssl_certificate_id" doc:"ARN of the certificate, for HTTPS and SSL. When omitted or empty, the listener keeps the one that it has."`
 	ProxyProtocol    *bool   `arg:"proxy_protocol,omitempty" doc:"Whether connections to instance_port start with a proxy protocol header. When omitted, that port stays as it is."`
 }
@@ -74,15 +74,15 @@ type stickinessOption struct {
 	Enabled    bool   `arg:"enabled" default:"true" doc:"Whether sessions are sticky."`
 	Type       string `arg:"type,omitempty" choices:"application,loadbalancer" doc:"Whose cookie marks a session."`
 	Cookie     string `arg:"cookie" doc:"Name of the cookie, for the type application."`
-	Expiration *int64 `arg:"expiration,omitempty" min:"0" doc:"Seconds that a session lasts, for the type loadbalancer. With 0 or none, it lasts until the browser closes."`
+	Expiration *int64 `arg:"expiration,omitempty" min:"0" doc:"Seconds that a session lasts, for the type loadbalancer. With 0, which a new policy uses, it lasts until the browser closes."`
 }
 
 type accessLogsOption struct {
 	lenient
-	Enabled  bool   `arg:"enabled" default:"true" doc:"Whether requests are logged."`
-	Bucket   string `arg:"s3_location" doc:"Name of the S3 bucket."`
-	Prefix   string `arg:"s3_prefix" default:"" doc:"Prefix of the logs' keys."`
-	Interval int32  `arg:"interval" default:"60" choices:"5,60" doc:"Minutes between logs."`
+	Enabled  bool    `arg:"enabled" default:"true" doc:"Whether requests are logged."`
+	Bucket   string  `arg:"s3_location" doc:"Name of the S3 bucket."`
+	Prefix   *string `arg:"s3_prefix" doc:"Prefix of the logs' keys. Empty means none."`
+	Interval int32   `arg:"interval,omitempty" choices:"5,60" doc:"Minutes between logs. Logs that are turned on use 60."`
 }
 
 // cleaned returns the options without stray spaces, and with protocols in AWS's upper case.
@@ -103,7 +103,7 @@ func (p params) cleaned() params {
 	p.Listeners = slices.Clone(p.Listeners)
 	for i, l := range p.Listeners {
 		p.Listeners[i].Protocol = upper(l.Protocol)
-		p.Listeners[i].InstanceProtocol = cmp.Or(upper(l.InstanceProtocol), upper(l.Protocol))
+		p.Listeners[i].InstanceProtocol = upper(l.InstanceProtocol)
 	}
 	return p
 }
@@ -182,8 +182,10 @@ func (p params) check() error {
 
 func (l listenerOption) certificate() string { return strings.TrimSpace(aws.ToString(l.Certificate)) }
 
+func (l listenerOption) instanceProtocol() string { return cmp.Or(l.InstanceProtocol, l.Protocol) }
+
 func (l listenerOption) listener() listener {
-	made := listener{Protocol: l.Protocol, InstancePort: l.InstancePort, InstanceProtocol: l.InstanceProtocol}
+	made := listener{Protocol: l.Protocol, InstancePort: l.InstancePort, InstanceProtocol: l.instanceProtocol()}
 	// AWS discards the certificate of a plain listener.
 	if isSecure(l.Protocol) {
 		made.Certificate = l.certificate()
@@ -192,12 +194,12 @@ func (l listenerOption) listener() listener {
 }
 
 func (l listenerOption) check(earlier []listenerOption) error {
-	for _, protocol := range []string{l.Protocol, l.InstanceProtocol} {
+	for _, protocol := range []string{l.Protocol, l.instanceProtocol()} {
 		if !isProtocol(protocol) {
 			return fmt.Errorf("has the protocol %q, which is none of HTTP, HTTPS, TCP and SSL", protocol)
 		}
 	}
-	if isHTTP(l.Protocol) != isHTTP(l.InstanceProtocol) {
+	if isHTTP(l.Protocol) != isHTTP(l.instanceProtocol()) {
 		return fmt.Errorf("cannot pass %s on as %s: both protocols must be HTTP or HTTPS, or both TCP or SSL", l.Protocol, l.InstanceProtocol)
 	}
 	if arn := l.listener().Certificate; arn != "" && !strings.HasPrefix(arn, "arn:") && !ansiblemod.HasPlaceholder(arn) {
@@ -249,9 +251,30 @@ func (s *stickinessOption) check() error {
 	return nil
 }
 
-func (s *stickinessOption) cookie() cookie {
+// cookie takes an omitted expiration from the first listener of live that has the balancer's own cookie.
+func (s *stickinessOption) cookie(live *state) cookie {
 	if s.Type == "application" {
 		return cookie{Name: strings.TrimSpace(s.Cookie)}
 	}
-	return cookie{Expiration: aws.ToInt64(s.Expiration)}
+	if s.Expiration != nil {
+		return cookie{Expiration: *s.Expiration}
+	}
+	for _, port := range live.ports() {
+		if c, isSticky := live.cookies[live.sticky[port]]; isSticky && c.Name == "" {
+			return c
+		}
+	}
+	return cookie{}
+}
+
+// accessLog returns live with the options on top.
+func (o *accessLogsOption) accessLog(live accessLog) accessLog {
+	if !o.Enabled {
+		return accessLog{}
+	}
+	return accessLog{
+		Bucket:   strings.TrimSpace(o.Bucket),
+		Prefix:   *cmp.Or(o.Prefix, &live.Prefix),
+		Interval: cmp.Or(o.Interval, live.Interval, 60),
+	}
 }

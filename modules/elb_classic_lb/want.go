@@ -89,11 +89,8 @@ func (t *task) wantAttributes(a attributes) attributes {
 	if t.Draining != nil {
 		a.draining = *t.Draining
 	}
-	if logs := t.AccessLogs; logs != nil {
-		a.accessLog = accessLog{}
-		if logs.Enabled {
-			a.accessLog = accessLog{Bucket: strings.TrimSpace(logs.Bucket), Prefix: logs.Prefix, Interval: logs.Interval}
-		}
+	if t.AccessLogs != nil {
+		a.accessLog = t.AccessLogs.accessLog(a.accessLog)
 	}
 	return a
 }
@@ -103,6 +100,9 @@ func (t *task) wantListeners(ctx context.Context, want *state, isNew bool) error
 	for _, option := range t.Listeners {
 		l := option.listener()
 		old := want.listeners[option.Port]
+		if option.InstanceProtocol == "" && l.Protocol == old.Protocol && l.InstancePort == old.InstancePort {
+			l.InstanceProtocol = old.InstanceProtocol
+		}
 		if isSecure(l.Protocol) {
 			l.Certificate = cmp.Or(l.Certificate, old.Certificate, want.notedCertificate(option.Port))
 		}
@@ -161,7 +161,7 @@ func (t *task) wantStickiness(ctx context.Context, have, want *state) {
 		return
 	}
 	if t.Stickiness.Enabled {
-		want.makeSticky(t.Stickiness.cookie())
+		want.makeSticky(t.Stickiness.cookie(have))
 		if len(want.sticky) == 0 {
 			ansiblemod.Warnf(ctx, "stickiness has no effect, since load balancer %s has no HTTP or HTTPS listener.", t.Name)
 		}

@@ -82,6 +82,9 @@ func plan(ctx context.Context, p params) (*ansiblemod.Plan[result], error) {
 	if _, err := r.findGroup(ctx); err != nil {
 		return nil, err
 	}
+	if err := elbv2x.CheckTarget(r.group, "target_id", p.ID); err != nil {
+		return nil, err
+	}
 	r.target = elbv2x.NewTarget(r.group, p.ID, p.Port, "")
 	return resource.Plan(ctx, r)
 }

@@ -88,3 +88,17 @@ func (p params) checkHealthCheck(want types.TargetGroup) error {
 	}
 	return nil
 }
+
+// checkTiming refuses a new timeout or interval with which checks would overlap. Only a network balancer lets the two be equal.
+func checkTiming(have, want types.TargetGroup) error {
+	timeout := aws.ToInt32(want.HealthCheckTimeoutSeconds)
+	interval := aws.ToInt32(want.HealthCheckIntervalSeconds)
+	same := timeout == aws.ToInt32(have.HealthCheckTimeoutSeconds) && interval == aws.ToInt32(have.HealthCheckIntervalSeconds)
+	if same || interval == 0 {
+		return nil
+	}
+	if timeout > interval || timeout == interval && isHTTP(want.Protocol) {
+		return fmt.Errorf("health_check_timeout %d must be less than health_check_interval %d", timeout, interval)
+	}
+	return nil
+}

@@ -66,7 +66,8 @@ var Module = ansiblemod.Module[params, elbv2x.GroupView]{
 	Summary:  "Manage target groups of application and network load balancers",
 	Description: []string{
 		"Creates, updates or deletes a target group, with its health check, attributes, targets and tags. An omitted option leaves the live value alone.",
-		"New targets are registered before old ones are deregistered. A change that would need a new group fails before any write.",
+		"New targets are registered before old ones are deregistered, and the last ones that serve stay until a listed one does, even without wait.",
+		"A change that would need a new group fails before any write.",
 	},
 	Notes: []string{"The result also has each attribute as text, with _ for each dot, such as deregistration_delay_timeout_seconds."},
 	Examples: `

@@ -31,6 +31,8 @@ type state struct {
 	tags       map[string]string
 	// targets are the registered ones, by name. They are read only if the task lists some.
 	targets map[string]types.TargetDescription
+	// serving names those of them that get requests.
+	serving []string
 }
 
 // Find takes two round trips, since the details go by the group's ARN. A read-back knows the ARN, and takes one.
@@ -90,6 +92,9 @@ func (r *targetGroup) readDetails(ctx context.Context) (*state, error) {
 		for _, target := range listed {
 			if elbv2x.IsRegistered(target.TargetHealth) {
 				s.targets[elbv2x.TargetName(*target.Target)] = *target.Target
+			}
+			if isServing(target.TargetHealth) {
+				s.serving = append(s.serving, elbv2x.TargetName(*target.Target))
 			}
 		}
 		return err

@@ -37,6 +37,7 @@ func (r *targetGroup) planTargets(steps *resource.Steps, have, want *state) {
 			}
 		}
 		r.planWait(steps, want, awaited, "pass their health checks", ready)
+		r.planRelief(steps, have, want, remove)
 		r.planDeregister(steps, have, remove)
 	}
 	r.planWait(steps, want, remove, "drain", isGone)
@@ -60,24 +61,41 @@ func (r *targetGroup) planDeregister(steps *resource.Steps, have *state, names [
 	}
 }
 
+// planRelief keeps the last targets that serve until a listed one does, even without wait:
+// the task means to replace them, and not to stop the service.
+func (r *targetGroup) planRelief(steps *resource.Steps, have, want *state, removed []string) {
+	lastOnesLeave := len(have.serving) > 0 && len(sets.Without(have.serving, removed)) == 0
+	if r.params.Wait || !lastOnesLeave || len(want.targets) == 0 {
+		return
+	}
+	steps.Await(func(ctx context.Context) error {
+		return r.await(ctx, want, slices.Sorted(maps.Keys(want.targets)), 1, isServing)
+	}, "wait for a listed target to serve, before the last ones that do leave target group %s", r.params.Name)
+}
+
 func (r *targetGroup) planWait(steps *resource.Steps, want *state, names []string, aim string, done func(*types.TargetHealth) bool) {
 	if !r.params.Wait || len(names) == 0 {
 		return
 	}
 	steps.Await(func(ctx context.Context) error {
-		return awsx.Until(ctx, time.Duration(r.params.WaitTimeout)*time.Second, func(ctx context.Context) (string, error) {
-			listed, err := r.client.Health(ctx, want.group.TargetGroupArn)
-			health := map[string]*types.TargetHealth{}
-			for _, target := range listed {
-				health[elbv2x.TargetName(*target.Target)] = target.TargetHealth
-			}
-			pending := slices.DeleteFunc(slices.Clone(names), func(name string) bool { return done(health[name]) })
-			if len(pending) == 0 {
-				return "", elbv2x.IgnoreNotFound(err)
-			}
-			return "still waiting for " + summary(pending), elbv2x.IgnoreNotFound(err)
-		})
+		return r.await(ctx, want, names, len(names), done)
 	}, "wait for the targets of %s to %s", r.params.Name, aim)
+}
+
+// await waits until enough of the named targets are done.
+func (r *targetGroup) await(ctx context.Context, want *state, names []string, enough int, done func(*types.TargetHealth) bool) error {
+	return awsx.Until(ctx, time.Duration(r.params.WaitTimeout)*time.Second, func(ctx context.Context) (string, error) {
+		listed, err := r.client.Health(ctx, want.group.TargetGroupArn)
+		health := map[string]*types.TargetHealth{}
+		for _, target := range listed {
+			health[elbv2x.TargetName(*target.Target)] = target.TargetHealth
+		}
+		pending := slices.DeleteFunc(slices.Clone(names), func(name string) bool { return done(health[name]) })
+		if len(names)-len(pending) >= enough {
+			return "", elbv2x.IgnoreNotFound(err)
+		}
+		return "still waiting for " + summary(pending), elbv2x.IgnoreNotFound(err)
+	})
 }
 
 // isReady also accepts a target that gets no requests: no listener uses its group yet, or its zone is not the balancer's.

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/elasticloadbalancingv2/types"
@@ -45,7 +46,7 @@ func (r *targetGroup) Want(_ context.Context, have *state) (*state, error) {
 	if r.managesTargets {
 		want.targets, err = p.targets(want.group)
 	}
-	return want, errors.Join(err, p.checkHealthCheck(want.group))
+	return want, errors.Join(err, p.checkHealthCheck(want.group), checkTiming(have.group, want.group), p.checkRouting(want.group))
 }
 
 func (p params) newGroup() (types.TargetGroup, error) {
@@ -106,12 +107,36 @@ func (p params) attributes(group types.TargetGroup) (elbv2x.Attributes, error) {
 	return given, nil
 }
 
+// checkRouting refuses stickiness and algorithms of the other kind of balancer. AWS would refuse them only after it has made the group.
+func (p params) checkRouting(group types.TargetGroup) error {
+	if group.Protocol == "" { // a Lambda function's
+		return nil
+	}
+	stickiness := aws.ToString(p.StickyType)
+	if isHTTP(group.Protocol) {
+		if stickiness != "" && stickiness != "lb_cookie" && stickiness != "app_cookie" {
+			return fmt.Errorf("stickiness_type must be lb_cookie or app_cookie for a group with protocol %s, but is %q", group.Protocol, stickiness)
+		}
+		return nil
+	}
+	if stickiness != "" && !strings.HasPrefix(stickiness, "source_ip") {
+		return fmt.Errorf("stickiness_type must be source_ip for a group with protocol %s, but is %q", group.Protocol, stickiness)
+	}
+	if p.Algorithm != nil || p.CookieSeconds != nil || p.AppCookieSeconds != nil || aws.ToString(p.AppCookieName) != "" {
+		return errors.New("load_balancing_algorithm_type and the options for cookies are only for HTTP and HTTPS groups")
+	}
+	return nil
+}
+
 func (p params) targets(group types.TargetGroup) (map[string]types.TargetDescription, error) {
 	targets := map[string]types.TargetDescription{}
 	for i, given := range p.Targets {
 		target := elbv2x.NewTarget(group, given.ID, given.Port, given.Zone)
 		if *target.Id == "" {
 			return nil, fmt.Errorf("targets[%d].Id is empty", i)
+		}
+		if err := elbv2x.CheckTarget(group, fmt.Sprintf("targets[%d].Id", i), given.ID); err != nil {
+			return nil, err
 		}
 		targets[elbv2x.TargetName(target)] = target
 	}

@@ -60,10 +60,12 @@ differences:
         - listeners.DefaultActions.AuthenticateOidcConfig.ClientSecret
         - listeners.Rules.Actions.AuthenticateOidcConfig.ClientSecret
 
-  - what: With `wait`, a target group's old targets stay until all the listed ones are healthy.
+  - what: >-
+      A target group's last targets in service stay until a listed one is healthy, even without `wait`. With `wait`, the
+      old targets stay until all the listed ones are healthy.
     do: Raise `wait_timeout` for slow targets.
     applies:
-      elb_target_group: [targets and wait=true]
+      elb_target_group: [state=present and targets and modify_targets=true]
 
   - what: >-
       `elb_target` describes the target that it names, registers one that is draining, and waits for `target_status`

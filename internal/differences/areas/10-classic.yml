@@ -16,6 +16,19 @@ differences:
     applies:
       elb_classic_lb: [purge_instance_ids=true and no instance_ids]
 
+  - id: classic-omitted
+    what: >-
+      A key that the task omits keeps its value: `s3_prefix` and `interval` in `access_logs`, `expiration` in
+      `stickiness`, and the `instance_protocol` of a listener whose `protocol` and `instance_port` stay. Python resets
+      them.
+    do: >-
+      Write the value that you want, such as `expiration: 0`.
+    applies:
+      elb_classic_lb:
+        - access_logs and no access_logs.s3_prefix
+        - access_logs and no access_logs.interval
+        - stickiness.type=loadbalancer and no stickiness.expiration
+
   - id: classic-keys
     what: >-
       Each item of `elbs` also has the keys of the former `ec2_elb_facts`, and `canonical_hosted_zone_name` is null, not

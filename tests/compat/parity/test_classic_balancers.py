@@ -8,7 +8,10 @@ HTTP = {"protocol": "http", "load_balancer_port": 80, "instance_port": 8080}
 CHECK = {"ping_protocol": "http", "ping_port": 8080, "ping_path": "/up", "interval": 10, "timeout": 5}
 CHECK |= {"healthy_threshold": 2, "unhealthy_threshold": 3}
 
-OPTIONS_DIFFER = {"elb_classic_lb_info": {"empty-query": ["names.default: * -> null"]}}
+OPTIONS_DIFFER = {
+    "elb_classic_lb": {"classic-omitted": ["access_logs.*.default: * -> null"]},
+    "elb_classic_lb_info": {"empty-query": ["names.default: * -> null"]},
+}
 
 
 def balancers(aws):
