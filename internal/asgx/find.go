@@ -22,6 +22,7 @@ func Deleting(g *types.AutoScalingGroup) bool { return aws.ToString(g.Status) !=
 // Find returns the group with exactly this name, or nil.
 func Find(ctx context.Context, api *autoscaling.Client, name string) (*types.AutoScalingGroup, error) {
 	if planned, known := PlannedGroups.Lookup(ctx, name); known {
+		forgetDeletedConfigurations(ctx, planned)
 		return planned, nil
 	}
 	groups, err := awsx.All(ctx,
@@ -34,6 +35,7 @@ func Find(ctx context.Context, api *autoscaling.Client, name string) (*types.Aut
 	}
 	for i := range groups {
 		if aws.ToString(groups[i].AutoScalingGroupName) == name {
+			forgetDeletedConfigurations(ctx, &groups[i])
 			return &groups[i], nil
 		}
 	}

@@ -41,7 +41,27 @@ func WithPlanned(ctx context.Context, listed []types.AutoScalingGroup, matches f
 		return PlannedGroups.Named(aws.ToString(g.AutoScalingGroupName))
 	}
 	choose := func(g *types.AutoScalingGroup, _ preview.Match) (types.AutoScalingGroup, bool) { return *g, matches(g) }
-	return preview.Over(ctx, PlannedGroups, listed, subjectOf, choose)
+	groups := preview.Over(ctx, PlannedGroups, listed, subjectOf, choose)
+	for i := range groups {
+		forgetDeletedConfigurations(ctx, &groups[i])
+	}
+	return groups
+}
+
+// forgetDeletedConfigurations does as AWS does: an instance loses the name of a launch configuration that is
+// deleted, and so stays outdated if another one takes the name. A configuration cannot be changed, so any record means that.
+func forgetDeletedConfigurations(ctx context.Context, g *types.AutoScalingGroup) {
+	if g == nil {
+		return
+	}
+	for n, i := range g.Instances {
+		if i.LaunchConfigurationName == nil || preview.Members.IsPlaceholder(i.InstanceId) {
+			continue
+		}
+		if _, known := preview.Kind[any](preview.ConfigurationKind).Lookup(ctx, *i.LaunchConfigurationName); known {
+			g.Instances[n].LaunchConfigurationName = nil
+		}
+	}
 }
 
 // WithPlannedMembers returns the instances with the ids, or all if there are none, as they would be after the earlier tasks in check mode.
@@ -70,29 +90,52 @@ func ListInGroup[Item any](ctx context.Context, group string, list func() ([]Ite
 	return list()
 }
 
+// Departures are the instances that a task takes out of a group or its warm pool.
+type Departures struct {
+	Terminated, Detached []string
+}
+
 // KeepGroup passes a group on to the later tasks of a preview, as it would be once AWS has settled it:
 // without the instances that are gone, and with placeholders for those that it would launch.
-func KeepGroup(ctx context.Context, cfg aws.Config, g types.AutoScalingGroup, gone []string) {
+func KeepGroup(ctx context.Context, cfg aws.Config, before, g types.AutoScalingGroup, departures Departures) {
 	if !preview.Carries(ctx) {
 		return
 	}
 	name := aws.ToString(g.AutoScalingGroupName)
 	g.CreatedTime = preview.CreatedAt(g.CreatedTime)
-	l := launcher{group: &g, taken: IDs(g.Instances)}
+	l := launcher{group: &g, taken: IDs(slices.Concat(before.Instances, g.Instances))}
 	// A source that cannot be read keeps its $Latest or $Default, and its instances then count as current.
 	l.source, _ = Resolve(ctx, cfg, SourceOf(&g))
 
-	members := IDs(g.Instances)
+	size := len(g.Instances)
+	members := sets.Distinct(l.taken)
+	gone := slices.Concat(departures.Terminated, departures.Detached)
 	g.Instances = Select(g.Instances, func(i types.Instance) bool { return !Leaving(i) && !slices.Contains(gone, ID(i)) })
 	l.scaleIn()
-	l.scaleOut(len(members))
+	l.scaleOut(size)
 	g.NewInstancesProtectedFromScaleIn = new(aws.ToBool(g.NewInstancesProtectedFromScaleIn))
 	preview.FillLists(&g)
 	preview.Keep(ctx, PlannedGroups.Named(name), &g)
-	preview.Delete(ctx, MemberSubjects(sets.Without(members, IDs(g.Instances)))...)
+	terminated := sets.Without(members, slices.Concat(IDs(g.Instances), departures.Detached))
+	preview.Delete(ctx, MemberSubjects(terminated)...)
+	keepDeregistrations(ctx, &before, &g, terminated)
 
 	if len(sets.Without(gone, members)) > 0 { // the others were in the warm pool
 		preview.Keep(ctx, plannedPools.Named(name).In(GroupRef(name)), []types.Instance{})
+	}
+}
+
+// keepDeregistrations notes the instances that leave a balancer and go on running.
+func keepDeregistrations(ctx context.Context, before, after *types.AutoScalingGroup, terminated []string) {
+	attached := func(g *types.AutoScalingGroup) []string { return slices.Concat(g.LoadBalancerNames, g.TargetGroupARNs) }
+	for _, balancer := range attached(before) {
+		leaving := sets.Without(IDs(before.Instances), terminated)
+		if slices.Contains(attached(after), balancer) {
+			leaving = sets.Without(leaving, IDs(Select(after.Instances, Counts)))
+		}
+		for _, id := range leaving {
+			preview.Delete(ctx, preview.Registration(balancer, id).In(GroupRef(aws.ToString(after.AutoScalingGroupName))))
+		}
 	}
 }
 

@@ -161,7 +161,7 @@ func (s Search) matches(ctx context.Context, m preview.Match, fields map[string]
 			undecided = append(undecided, name)
 		case !slices.ContainsFunc(values, filterPattern(filter.Values).MatchString):
 			return false
-		case !slices.Contains([]string{"vpc-id", "state", "is-public", "instance-state-name", "instance-state-code"}, name):
+		case !slices.Contains([]string{"vpc-id", "state", "is-public", "instance-state-name", "instance-state-code", "instance-type"}, name):
 			picked = true
 		}
 	}

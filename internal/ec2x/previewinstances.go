@@ -1,6 +1,7 @@
 package ec2x
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"slices"
@@ -23,14 +24,23 @@ type plannedGroup struct {
 		PropagateAtLaunch bool
 	}
 	Instances []struct {
-		InstanceID     string
-		LaunchTemplate *plannedSource
+		InstanceID string
+		plannedSource
 	}
 }
 
+// plannedSource is what an instance would be launched from.
 type plannedSource struct {
-	LaunchTemplateID, LaunchTemplateName *string
-	Version                              string
+	LaunchConfigurationName string
+	LaunchTemplate          struct{ LaunchTemplateID, LaunchTemplateName, Version string }
+	// InstanceType is set by a mixed instances policy.
+	InstanceType string
+}
+
+// launch is what a new instance gets from its source. What is not known is empty.
+type launch struct {
+	ImageID, InstanceType string
+	tags                  map[string]string
 }
 
 // InstancesWithPlanned is [Instances] for the modules that list them.
@@ -75,6 +85,11 @@ func (s Search) matchesInstance(ctx context.Context, i *types.Instance, listed b
 		"instance-state-name": new(string(i.State.Name)),
 		"instance-state-code": new(strconv.Itoa(int(aws.ToInt32(i.State.Code)))),
 	}
+	for filter, value := range map[string]string{"image-id": aws.ToString(i.ImageId), "instance-type": string(i.InstanceType)} {
+		if !isUnknown(value) {
+			fields[filter] = &value
+		}
+	}
 	match := preview.Match{Subject: preview.Subject{ID: aws.ToString(i.InstanceId)}, Listed: listed}
 	return s.matches(ctx, match, fields, i.Tags)
 }
@@ -82,25 +97,26 @@ func (s Search) matchesInstance(ctx context.Context, i *types.Instance, listed b
 // newInstances returns the instances that the group would launch.
 func (g plannedGroup) newInstances(ctx context.Context, client *ec2.Client) []*types.Instance {
 	var instances []*types.Instance
-	var tags []types.Tag
+	launches := map[plannedSource]launch{}
 	for _, member := range g.Instances {
 		if !preview.Members.IsPlaceholder(&member.InstanceID) {
 			continue
 		}
-		if tags == nil {
-			tags = g.tagsAtLaunch(ctx, client, member.LaunchTemplate)
+		from, isRead := launches[member.plannedSource]
+		if !isRead {
+			from = member.read(ctx, client)
+			from.InstanceType = cmp.Or(member.InstanceType, from.InstanceType)
+			launches[member.plannedSource] = from
 		}
-		instances = append(instances, newPlannedInstance(member.InstanceID, tags))
+		instances = append(instances, newPlannedInstance(member.InstanceID, from, g.tagsAtLaunch(from)))
 	}
 	return instances
 }
 
 // tagsAtLaunch returns the tags of a new instance. The group's win over the template's.
-func (g plannedGroup) tagsAtLaunch(ctx context.Context, client *ec2.Client, source *plannedSource) []types.Tag {
+func (g plannedGroup) tagsAtLaunch(from launch) []types.Tag {
 	tags := map[string]string{"aws:autoscaling:groupName": g.AutoScalingGroupName}
-	if source != nil {
-		maps.Copy(tags, source.instanceTags(ctx, client))
-	}
+	maps.Copy(tags, from.tags)
 	for _, tag := range g.Tags {
 		if tag.PropagateAtLaunch {
 			tags[tag.Key] = tag.Value
@@ -113,32 +129,60 @@ func (g plannedGroup) tagsAtLaunch(ctx context.Context, client *ec2.Client, sour
 	return list
 }
 
-func (s plannedSource) instanceTags(ctx context.Context, client *ec2.Client) map[string]string {
-	if s.LaunchTemplateID != nil {
-		s.LaunchTemplateName = nil // EC2 takes only one of the two
+// read knows a launch configuration only if an earlier task would have made it, since a look-up of instances may not call Auto Scaling.
+func (s plannedSource) read(ctx context.Context, client *ec2.Client) launch {
+	if s.LaunchConfigurationName != "" {
+		from, _ := preview.Kind[launch](preview.ConfigurationKind).Lookup(ctx, s.LaunchConfigurationName)
+		return from
 	}
-	out, err := DescribeTemplateVersion(ctx, client, s.LaunchTemplateID, s.LaunchTemplateName, s.Version)
+	id, name := &s.LaunchTemplate.LaunchTemplateID, &s.LaunchTemplate.LaunchTemplateName
+	if *id == "" { // EC2 takes only one of the two
+		id = nil
+	} else {
+		name = nil
+	}
+	out, err := DescribeTemplateVersion(ctx, client, id, name, cmp.Or(s.LaunchTemplate.Version, "$Default"))
 	if err != nil {
 		ansiblemod.Warnf(ctx, "Check mode cannot tell which tags new instances would get from their launch template: %v", err)
-		return nil
+		return launch{}
 	}
-	for _, version := range out.LaunchTemplateVersions {
-		if version.LaunchTemplateData == nil {
-			continue
-		}
-		for _, specification := range version.LaunchTemplateData.TagSpecifications {
-			if specification.ResourceType == types.ResourceTypeInstance {
-				return Tags(specification.Tags)
-			}
+	if len(out.LaunchTemplateVersions) == 0 {
+		return launch{}
+	}
+	return launchFrom(out.LaunchTemplateVersions[0])
+}
+
+func launchFrom(version types.LaunchTemplateVersion) launch {
+	data := cmp.Or(version.LaunchTemplateData, &types.ResponseLaunchTemplateData{})
+	tags := map[string]string{
+		"aws:ec2launchtemplate:id":      aws.ToString(version.LaunchTemplateId),
+		"aws:ec2launchtemplate:version": strconv.FormatInt(aws.ToInt64(version.VersionNumber), 10),
+	}
+	for _, specification := range data.TagSpecifications {
+		if specification.ResourceType == types.ResourceTypeInstance {
+			maps.Copy(tags, Tags(specification.Tags))
 		}
 	}
-	return nil
+	return launch{ImageID: aws.ToString(data.ImageId), InstanceType: string(data.InstanceType), tags: tags}
+}
+
+// The kinds of placeholder for an image and a type that check mode does not know.
+const (
+	unknownImage = "image-of"
+	unknownType  = "type-of"
+)
+
+func isUnknown(value string) bool {
+	return strings.HasPrefix(value, ansiblemod.Placeholder(unknownImage, "")) || strings.HasPrefix(value, ansiblemod.Placeholder(unknownType, ""))
 }
 
 // newPlannedInstance has placeholders for what playbooks commonly read. None of them is a valid address or host name.
-func newPlannedInstance(id string, tags []types.Tag) *types.Instance {
+func newPlannedInstance(id string, from launch, tags []types.Tag) *types.Instance {
 	name := strings.TrimPrefix(id, *preview.Members.Placeholder(""))
 	unknown := func(kind string) *string { return new(ansiblemod.Placeholder(kind, name)) }
+	if strings.HasPrefix(from.ImageID, "resolve:ssm:") { // only a launch reads the parameter
+		from.ImageID = ""
+	}
 	return &types.Instance{
 		InstanceId:       &id,
 		State:            &types.InstanceState{Name: types.InstanceStateNameRunning, Code: new(int32(16))},
@@ -148,8 +192,8 @@ func newPlannedInstance(id string, tags []types.Tag) *types.Instance {
 		PublicIpAddress:  unknown("address"),
 		PrivateDnsName:   unknown("address"),
 		PublicDnsName:    unknown("address"),
-		ImageId:          unknown("image-of"),
-		InstanceType:     types.InstanceType(*unknown("type-of")),
+		ImageId:          new(cmp.Or(from.ImageID, *unknown(unknownImage))),
+		InstanceType:     types.InstanceType(cmp.Or(from.InstanceType, *unknown(unknownType))),
 		SubnetId:         unknown("subnet-of"),
 		VpcId:            unknown("vpc-of"),
 		Placement:        &types.Placement{AvailabilityZone: unknown("zone-of")},

@@ -76,12 +76,6 @@ func withPlannedTargets(ctx context.Context, group string, asked []types.TargetD
 	return preview.Over(ctx, plannedTargets, followGroups(ctx, group, asked, listed), subjectOf, choose)
 }
 
-// plannedGroup is the part of an Auto Scaling group's record that concerns target groups.
-type plannedGroup struct {
-	TargetGroupARNs []string
-	Instances       []struct{ InstanceID string }
-}
-
 // followGroups registers and deregisters instances, as the groups that earlier tasks would have changed would do.
 func followGroups(ctx context.Context, arn string, asked []types.TargetDescription, listed []types.TargetHealthDescription) []types.TargetHealthDescription {
 	idOf := func(d types.TargetHealthDescription) string {
@@ -93,16 +87,13 @@ func followGroups(ctx context.Context, arn string, asked []types.TargetDescripti
 	} else if len(listed) > 0 && listed[0].Target != nil {
 		port = listed[0].Target.Port
 	}
-	listed = slices.DeleteFunc(listed, func(d types.TargetHealthDescription) bool { return preview.Members.Deleted(ctx, idOf(d)) })
+	listed = slices.DeleteFunc(listed, func(d types.TargetHealthDescription) bool { return preview.LeftBalancer(ctx, arn, idOf(d)) })
 	if len(asked) > 0 {
 		return listed
 	}
-	for _, group := range preview.Kind[plannedGroup](preview.GroupKind).All(ctx) {
-		for _, member := range group.Instances {
-			isListed := slices.ContainsFunc(listed, func(d types.TargetHealthDescription) bool { return idOf(d) == member.InstanceID })
-			if slices.Contains(group.TargetGroupARNs, arn) && !isListed {
-				listed = append(listed, healthy(&types.TargetDescription{Id: &member.InstanceID, Port: port}))
-			}
+	for _, id := range preview.InBalancer(ctx, arn) {
+		if !slices.ContainsFunc(listed, func(d types.TargetHealthDescription) bool { return idOf(d) == id }) {
+			listed = append(listed, healthy(&types.TargetDescription{Id: &id, Port: port}))
 		}
 	}
 	return listed

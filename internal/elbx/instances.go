@@ -43,7 +43,11 @@ func Health(ctx context.Context, api *elb.Client, balancer string, ids ...string
 		followGroups(ctx, planned)
 		return plannedHealth(ctx, api, *planned, ids)
 	}
-	return describeHealth(ctx, api, balancer, ids)
+	states, err := describeHealth(ctx, api, balancer, ids)
+	if err != nil || len(ids) > 0 {
+		return states, err
+	}
+	return healthAfterGroups(ctx, balancer, states), nil
 }
 
 func describeHealth(ctx context.Context, api *elb.Client, balancer string, ids []string) ([]types.InstanceState, error) {

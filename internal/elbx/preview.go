@@ -39,23 +39,26 @@ func withPlanned(ctx context.Context, names []string, listed []Balancer) []Balan
 	return balancers
 }
 
-// plannedGroup is the part of an Auto Scaling group's record that concerns balancers.
-type plannedGroup struct {
-	LoadBalancerNames []string
-	Instances         []types.Instance
-}
-
 // followGroups registers and deregisters instances, as the groups that earlier tasks would have changed would do.
 func followGroups(ctx context.Context, b *Balancer) {
 	b.Instances = slices.DeleteFunc(b.Instances, func(i types.Instance) bool {
-		return preview.Members.Deleted(ctx, aws.ToString(i.InstanceId))
+		return preview.LeftBalancer(ctx, Name(*b), aws.ToString(i.InstanceId))
 	})
-	for _, group := range preview.Kind[plannedGroup](preview.GroupKind).All(ctx) {
-		if slices.Contains(group.LoadBalancerNames, Name(*b)) {
-			members := InstanceIDs(Balancer{Instances: group.Instances})
-			b.Instances = append(b.Instances, Instances(sets.Without(members, InstanceIDs(*b))...)...)
+	joining := sets.Without(preview.InBalancer(ctx, Name(*b)), InstanceIDs(*b))
+	b.Instances = append(b.Instances, Instances(joining...)...)
+}
+
+// healthAfterGroups is followGroups for the states of all of a balancer's instances.
+func healthAfterGroups(ctx context.Context, balancer string, states []types.InstanceState) []types.InstanceState {
+	states = slices.DeleteFunc(states, func(s types.InstanceState) bool {
+		return preview.LeftBalancer(ctx, balancer, aws.ToString(s.InstanceId))
+	})
+	for _, id := range preview.InBalancer(ctx, balancer) {
+		if StateOf(states, id).State == nil {
+			states = append(states, types.InstanceState{InstanceId: &id, State: new(InService)})
 		}
 	}
+	return states
 }
 
 // plannedHealth is Health for a planned balancer. An instance that it would have gained is in service.

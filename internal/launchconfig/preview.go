@@ -17,7 +17,7 @@ import (
 )
 
 // Planned are the launch configurations that check mode carries to later tasks. Their user data is a digest.
-const Planned preview.Kind[*astypes.LaunchConfiguration] = "launch-configuration"
+const Planned preview.Kind[*astypes.LaunchConfiguration] = preview.ConfigurationKind
 
 func withPlanned(ctx context.Context, names []string, listed []astypes.LaunchConfiguration) []astypes.LaunchConfiguration {
 	subjectOf := func(c astypes.LaunchConfiguration) preview.Subject {

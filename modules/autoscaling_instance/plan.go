@@ -71,7 +71,7 @@ func plan(ctx context.Context, p params) (*ansiblemod.Plan[result], error) {
 	r.planHealth()
 	r.plan.Reread = r.reread
 	r.plan.Prepare = preview.Join([]preview.Subject{asgx.PlannedGroups.Named(p.GroupName)}, r.plan.Writes, func(ctx context.Context) error {
-		asgx.KeepGroup(ctx, cfg, r.groupAfter(*group, want), nil)
+		asgx.KeepGroup(ctx, cfg, *group, r.groupAfter(*group, want), asgx.Departures{Detached: changes.detach})
 		return nil
 	})
 	return r.plan, nil

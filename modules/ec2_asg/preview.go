@@ -2,7 +2,6 @@ package ec2asg
 
 import (
 	"context"
-	"slices"
 
 	"github.com/ansiblego/ansible-go-aws/internal/asgx"
 	"github.com/ansiblego/ansible-go-aws/internal/preview"
@@ -24,7 +23,8 @@ func (r *groupResource) Pretend(ctx context.Context, have, want *state.Group) er
 		have = &state.Group{}
 		want.ASG.AutoScalingGroupARN = asgx.PlannedGroups.Placeholder(name)
 	}
-	asgx.KeepGroup(ctx, r.client.Config, want.AfterTask().ASG, slices.Concat(want.Effects.Replaced, want.Effects.Detached))
+	departures := asgx.Departures{Terminated: want.Effects.Replaced, Detached: want.Effects.Detached}
+	asgx.KeepGroup(ctx, r.client.Config, have.ASG, want.AfterTask().ASG, departures)
 
 	for hook := range have.Hooks {
 		if _, stays := want.Hooks[hook]; !stays {

@@ -63,7 +63,7 @@ func (r *refresher) keepRefreshedGroup(ctx context.Context) error {
 	if err := r.identifyTemplates(ctx, g); err != nil {
 		return err
 	}
-	asgx.KeepGroup(ctx, r.cfg, *g, replaced)
+	asgx.KeepGroup(ctx, r.cfg, *g, *g, asgx.Departures{Terminated: replaced})
 	return nil
 }
 

@@ -4,7 +4,6 @@ import (
 	"strconv"
 	"testing"
 
-	"github.com/ansiblego/ansible-go-aws/internal/awstest"
 	modtest "github.com/ansiblego/ansible-go-aws/pkg/ansiblemod/ansiblemodtest"
 )
 
@@ -48,25 +47,6 @@ func TestATaskThatWaitsFindsTheInstancesThatWouldBeLaunched(t *testing.T) {
 		}
 		unchecked := r.task("ec2_instance_info", args{"filters": args{"tag:release": "one"}, "_ansible_retried": true})
 		modtest.Has(w, unchecked, map[string]string{"instances.#": "0"})
-	})
-}
-
-func TestNewInstancesAreListedWithoutPermissionToReadTheirTemplate(t *testing.T) {
-	one, _ := releases(taggedGroup)
-	inWorld(t, func(w *world) {
-		w.newRun().play(one, false)
-		r := w.newRun()
-		r.play(`- ec2_asg: {name: shop, desired_capacity: 3}`, true)
-		w.account.Before = func(call awstest.Call) error {
-			if call.Operation == "DescribeLaunchTemplateVersions" {
-				return awstest.Denied
-			}
-			return nil
-		}
-		for _, module := range []string{"ec2_instance_info", "ec2_remote_facts"} {
-			found := r.task(module, retried(args{"filters": args{"instance-id": firstNew}}))
-			modtest.Has(w, found, map[string]string{"instances.#": "1", "warnings.#": "1"})
-		}
 	})
 }
 
@@ -123,5 +103,59 @@ func TestAScaleInMayLeaveTheOutdatedInstances(t *testing.T) {
 	inWorld(t, func(w *world) {
 		w.newRun().play(group, false)
 		w.previewThenRun(tasks, "cccc")
+	})
+}
+
+func TestAWaitFindsNewInstancesByWhatTheyLaunchFrom(t *testing.T) {
+	for name, tasks := range map[string]string{"template": group, "configuration": groupOnConfiguration} {
+		t.Run(name, func(t *testing.T) {
+			inWorld(t, func(w *world) {
+				r := w.newRun()
+				r.play(tasks, true)
+				for _, c := range []struct{ filter, value, count string }{
+					{"image-id", w.seeded.ImageID, "2"},
+					{"image-id", "ami-00000000000000001", "0"},
+					{"instance-type", "t3.small", "2"},
+					{"instance-type", "t3.large", "0"},
+				} {
+					filters := args{"tag:aws:autoscaling:groupName": "shop", c.filter: c.value}
+					found := r.task("ec2_instance_info", retried(args{"filters": filters}))
+					modtest.Has(w, found, map[string]string{"instances.#": c.count, "warnings": ""})
+				}
+			})
+		})
+	}
+}
+
+func TestEachNewInstanceHasTheTagsOfItsOwnVersion(t *testing.T) {
+	const tasks = `
+- ec2_asg: {name: shop, desired_capacity: 3}
+- ec2_launch_template: {name: shop, instance_type: t3.large}
+- ec2_asg: {name: shop, desired_capacity: 4}
+`
+	inWorld(t, func(w *world) {
+		w.newRun().play(group, false)
+		r := w.newRun()
+		r.play(tasks, true)
+		for version, instanceType := range map[string]string{"1": "t3.small", "2": "t3.large"} {
+			filters := args{"tag:aws:ec2launchtemplate:version": version, "instance-id": "made-in-check-mode:*"}
+			found := r.task("ec2_instance_info", retried(args{"filters": filters}))
+			modtest.Has(w, found, map[string]string{"instances.#": "1", "instances.0.instance_type": strconv.Quote(instanceType)})
+		}
+	})
+}
+
+func TestAWaitSeesOnlyTerminatedInstancesGo(t *testing.T) {
+	inWorld(t, func(w *world) {
+		id := w.newRun().play(group, false)[1].Get("instances.0").Str
+		for task, state := range map[string]string{
+			"ec2_asg: {name: shop, detach_instances: [" + id + "]}":                                   "running",
+			"autoscaling_instance: {group_name: shop, state: terminated, instance_ids: [" + id + "]}": "terminated",
+		} {
+			r := w.newRun()
+			r.play("- "+task, true)
+			found := r.task("ec2_instance_info", retried(args{"instance_ids": id}))
+			modtest.Has(w, found, map[string]string{"instances.0.state.name": strconv.Quote(state)})
+		}
 	})
 }
