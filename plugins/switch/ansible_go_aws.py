@@ -64,12 +64,21 @@ class VarsModule(BaseVarsPlugin):
         return {}
 
 
+def _prefer_this_collection() -> None:
+    """The collection that holds this file is the one to use, whatever else is installed."""
+    collections = os.path.abspath(os.path.join(os.path.realpath(__file__), *[os.pardir] * 5))
+    importlib.import_module("ansible_collections").__path__.insert(0, collections)
+    # `ansible-playbook ansiblego.aws.NAME` has already imported the first copy on the collections path.
+    # It looks the playbook up again before it reads it.
+    for name in list(sys.modules):
+        if name.split(".")[:2] == ["ansible_collections", "ansiblego"]:
+            del sys.modules[name]
+
+
 def _start() -> None:
     as_vars_plugin = __name__.startswith("ansible.plugins.vars.")
     if f"{_UTILS}.settings" not in sys.modules:
-        # The collection that holds this file is the one to use, whatever else is installed.
-        collections = os.path.abspath(os.path.join(os.path.realpath(__file__), *[os.pardir] * 5))
-        importlib.import_module("ansible_collections").__path__.insert(0, collections)
+        _prefer_this_collection()
         importlib.import_module(f"{_UTILS}.executables").stop_if_from_another_build()
         importlib.import_module(f"{_UTILS}.settings").restore()
         importlib.import_module(f"{_UTILS}.inventory").guard()

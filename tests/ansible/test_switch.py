@@ -1,10 +1,11 @@
 """A run that was told to use the binaries uses them or stops, and keeps the user's own settings."""
 
+import json
 import shutil
 
 import pytest
 
-from tests.ansible.support import COLLECTION, binary, spy_installation, switched_to, write
+from tests.ansible.support import COLLECTION, binary, play, release, spy_installation, switched_to, write
 
 VARS_PLUGIN = """
 from ansible.plugins.vars import BaseVarsPlugin
@@ -142,3 +143,13 @@ def test_the_lines_of_the_first_release_work_and_status_flags_them(unswitched, s
     assert binary(unswitched.tasks([TASK]).tasks[0].result) == "ec2_asg"
     assert binary(unswitched.adhoc("ec2_asg").tasks[0].result) == "ec2_asg"
     assert "with no warning" in unswitched.command(spies / "bin/ansible-go-aws", "status").output
+
+
+def test_a_playbook_named_by_its_collection_comes_from_the_switched_installation(spied, tmp_path):
+    """An older copy, as ansible-galaxy installed it, comes first on the collections path."""
+    if release(spied) == (2, 9):
+        pytest.skip("Ansible 2.9 takes a playbook only by its path")
+    older = {"playbooks/status.yml": json.dumps([play([{"fail": {}}])]), "plugins/plugin_utils/catalog.py": ""}
+    write(tmp_path / "home/.ansible/collections/ansible_collections/ansiblego/aws", older)
+    run = spied.playbook("ansiblego.aws.status", "--list-tasks", "-vv")
+    assert f"{COLLECTION}/playbooks/status.yml" in run.output
