@@ -84,8 +84,10 @@ install_from() {
         rm -f "$copy"
         fail "could not put a copy of ansible-go-aws with the right SHA-256 in $store. Check that the host has free space and sha256sum or shasum; if it does, install ansible-go-aws again."
     fi
+    # The copy that came before stays, so that two controllers with different builds do not keep removing each other's.
+    previous=$(ls -dtc "$store/ansible-go-aws-$platform-"* | sed -n 2p)
     for other in "$store/"*"-$platform-"*; do
-        [ "$other" = "$binary" ] || rm -f "$other"
+        [ "$other" = "$binary" ] || [ "$other" = "$previous" ] || rm -f "$other"
     done
 }
 

@@ -145,9 +145,11 @@ def test_a_damaged_or_outdated_copy_is_replaced(spied, spies, host):
 
     (platform,) = os.listdir(spies / COLLECTION / "bin")
     (host.store / f"ec2_asg-{platform}-123").touch()  # as 0.1.0 left it
-    add_spy(spies / COLLECTION, platform, SPY + "# the next release\n")
-    spied.tasks([remotely()])
-    assert [path.read_text() for path in host.store.iterdir()] == [SPY + "# the next release\n"]
+    releases = [f"{SPY}# release {number}\n" for number in (2, 3)]
+    for release in releases:
+        add_spy(spies / COLLECTION, platform, release)
+        spied.tasks([remotely()])
+    assert sorted(path.read_text() for path in host.store.iterdir()) == releases
 
 
 STAGING_ACTION = """
