@@ -147,9 +147,8 @@ def test_the_lines_of_the_first_release_work_and_status_flags_them(unswitched, s
 
 def test_a_playbook_named_by_its_collection_comes_from_the_switched_installation(spied, tmp_path):
     """An older copy, as ansible-galaxy installed it, comes first on the collections path."""
-    if release(spied) == (2, 9):
-        pytest.skip("Ansible 2.9 takes a playbook only by its path")
     older = {"playbooks/status.yml": json.dumps([play([{"fail": {}}])]), "plugins/plugin_utils/catalog.py": ""}
     write(tmp_path / "home/.ansible/collections/ansible_collections/ansiblego/aws", older)
-    run = spied.playbook("ansiblego.aws.status", "--list-tasks", "-vv")
-    assert f"{COLLECTION}/playbooks/status.yml" in run.output
+    only_by_path = release(spied) == (2, 9)
+    run = spied.playbook("ansiblego.aws.status", "--list-tasks", "-vv", fails=only_by_path)
+    assert ("could not be found" if only_by_path else f"{COLLECTION}/playbooks/status.yml") in run.output
