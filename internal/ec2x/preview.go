@@ -28,6 +28,8 @@ const (
 type PlannedTemplate struct {
 	Template types.LaunchTemplate
 	Versions []types.LaunchTemplateVersion
+	// LastNumberUsed is above the latest version's number once the newest versions have been deleted.
+	LastNumberUsed int64
 }
 
 // Version returns the version that a number, $Latest or $Default names, or nil.

@@ -49,7 +49,11 @@ func (k keeper) describe(ctx context.Context) (*state, error) {
 		if planned == nil {
 			return nil, nil
 		}
-		return &state{template: planned.Template, tags: ec2x.Tags(planned.Template.Tags), versions: planned.Versions}, nil
+		found := &state{template: planned.Template, tags: ec2x.Tags(planned.Template.Tags), versions: planned.Versions}
+		if planned.LastNumberUsed > found.latestNumber() {
+			found.template.LatestVersionNumber = &planned.LastNumberUsed
+		}
+		return found, nil
 	}
 	var (
 		template    *types.LaunchTemplate

@@ -20,7 +20,7 @@ func (k keeper) Pretend(ctx context.Context, have, want *state) error {
 		want.template.LaunchTemplateId = ec2x.PlannedTemplates.Placeholder(k.options.TemplateName)
 		want.versions[0].LaunchTemplateId = want.template.LaunchTemplateId
 	}
-	kept := ec2x.PlannedTemplate{Template: want.template}
+	kept := ec2x.PlannedTemplate{Template: want.template, LastNumberUsed: want.lastNumberUsed()}
 	kept.Template.Tags = ec2x.TagList(want.tags)
 	kept.Template.LatestVersionNumber = new(want.latestNumber())
 	kept.Versions = withUserData(want, launchconfig.UserDataDigest).versions

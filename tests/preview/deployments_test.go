@@ -230,6 +230,37 @@ func TestTheDefaultVersionDecidesWhatIsReplaced(t *testing.T) {
 	})
 }
 
+const threeVersions = group + `
+- ec2_launch_template: {name: shop, instance_type: t3.medium, default_version: 1}
+- ec2_launch_template: {name: shop, instance_type: t3.large, default_version: 1}
+`
+
+func TestTheNewestVersionCanBeDeletedTwice(t *testing.T) {
+	const tasks = `
+- ec2_launch_template: {name: shop, state: absent, versions_to_delete: [3]}
+- ec2_launch_template: {name: shop, state: absent, versions_to_delete: [3]}
+- ec2_launch_template: {name: shop, instance_type: t3.xlarge}
+- ec2_asg: {name: shop, launch_template: {launch_template_name: shop, version: 4}}
+`
+	inWorld(t, func(w *world) {
+		w.newRun().play(threeVersions, false)
+		w.previewThenRun(tasks, "c.cc")
+	})
+}
+
+func TestMovingToADeletedVersionIsWarnedOf(t *testing.T) {
+	inWorld(t, func(w *world) {
+		w.newRun().play(threeVersions, false)
+		r := w.newRun()
+		r.play(`- ec2_launch_template: {name: shop, state: absent, versions_to_delete: [2]}`, true)
+		move := args{"name": "shop", "launch_template": args{"launch_template_name": "shop", "version": 2}}
+		warning := r.task("ec2_asg", move.Check()).Get("warnings.0").Str
+		if !strings.Contains(warning, `version 2 of launch template "shop" does not exist`) {
+			w.Errorf("the preview warned %q", warning)
+		}
+	})
+}
+
 func TestInstanceRefresh(t *testing.T) {
 	const tasks = `
 - autoscaling_instance_refresh: {name: shop, state: started, wait: true, preferences: {skip_matching: true}}

@@ -11,6 +11,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/aws"
 
 	"github.com/ansiblego/ansible-go-aws/internal/asgx"
+	"github.com/ansiblego/ansible-go-aws/internal/ec2x"
 	"github.com/ansiblego/ansible-go-aws/internal/launchconfig"
 	"github.com/ansiblego/ansible-go-aws/modules/ec2_asg/internal/options"
 	"github.com/ansiblego/ansible-go-aws/modules/ec2_asg/internal/state"
@@ -101,10 +102,13 @@ func resolveTemplate(ctx context.Context, cfg aws.Config, given *options.LaunchT
 	template.LaunchTemplateName = found.LaunchTemplateName
 	latest := aws.ToInt64(found.LatestVersionNumber)
 	number, _ := strconv.ParseInt(version, 10, 64) // 0 for $Latest and $Default
+	planned, _ := ec2x.PlannedTemplates.Lookup(ctx, aws.ToString(found.LaunchTemplateId))
 	switch {
 	case number > latest:
 		return template, fmt.Errorf("version %d of launch template %q %w; the latest is %d",
 			number, asgx.LabelOf(template), asgx.ErrNoTemplate, latest)
+	case number > 0 && planned != nil && planned.Version(version) == nil: // an earlier task in check mode deleted it
+		return template, fmt.Errorf("version %d of launch template %q %w", number, asgx.LabelOf(template), asgx.ErrNoTemplate)
 	case version != "": // it stays as given
 	case asgx.SameTemplate(current, template) && asgx.Floats(current):
 		template.Version = current.Version
